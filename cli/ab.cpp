@@ -3,7 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/paired_flags.hpp"
-#include "driver/paired/ab_run.hpp"
+#include "driver/commits/ab_run.hpp"
 #include "query/gate.hpp"
 #include "report/compare_report.hpp"
 #include "util/interrupt.hpp"

@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/paired_flags.hpp"
-#include "driver/bisect/bisection.hpp"
+#include "driver/commits/bisection.hpp"
 #include "util/interrupt.hpp"
 #include "util/text.hpp"
 #include "util/time_limit.hpp"

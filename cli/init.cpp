@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "driver/bundled.hpp"
+#include "driver/places/bundled.hpp"
 #include "driver/targets/cmake/registry.hpp"
 #include "util/interrupt.hpp"
 #include "util/log.hpp"

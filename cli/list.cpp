@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
-#include "driver/allowed.hpp"
+#include "driver/search/allowed.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
 

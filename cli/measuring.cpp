@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "driver/allowed.hpp"
+#include "driver/search/allowed.hpp"
 #include "driver/targets/cmake/registry.hpp"
 #include "query/commits.hpp"
 #include "query/goal_flags.hpp"

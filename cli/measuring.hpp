@@ -3,9 +3,9 @@
 #include "cli/commands.hpp"
 #include "cli/invocation.hpp"
 #include "cli/variant_flags.hpp"
+#include "driver/engine/session.hpp"
+#include "driver/places/target_place.hpp"
 #include "driver/policies/sweep_run.hpp"
-#include "driver/session.hpp"
-#include "driver/targets/target_place.hpp"
 #include "query/commits.hpp"
 #include "report/ranking.hpp"
 

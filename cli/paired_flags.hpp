@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cli/measuring.hpp"
+#include "driver/commits/revision_folder.hpp"
 #include "driver/paired/paired_state.hpp"
-#include "driver/paired/revision_folder.hpp"
 #include "query/verdict_flags.hpp"
 #include "util/process.hpp"
 

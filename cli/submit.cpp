@@ -5,7 +5,7 @@
 #include "cli/measuring.hpp"
 #include "db/import.hpp"
 #include "db/snapshot.hpp"
-#include "driver/bundled.hpp"
+#include "driver/places/bundled.hpp"
 #include "query/shards.hpp"
 #include "util/interrupt.hpp"
 #include "util/log.hpp"

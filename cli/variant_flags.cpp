@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "driver/allowed.hpp"
+#include "driver/search/allowed.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
 

@@ -1,1 +1,1 @@
-tunedb_layer(USES driver report)
+tunedb_layer(USES places cluster report)

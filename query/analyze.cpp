@@ -1,4 +1,4 @@
-#include "driver/allowed.hpp"
+#include "driver/search/allowed.hpp"
 #include "query/commands.hpp"
 #include "query/goal_flags.hpp"
 #include "query/plot_flags.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/targets/target_place.hpp"
+#include "driver/places/target_place.hpp"
 #include "query/context.hpp"
 #include "util/git.hpp"
 

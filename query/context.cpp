@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "driver/allowed.hpp"
+#include "driver/search/allowed.hpp"
 #include "query/commits.hpp"
 #include "query/goal_flags.hpp"
 #include "query/range_finder.hpp"

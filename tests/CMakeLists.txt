@@ -57,7 +57,7 @@ endif()
 
 add_executable(search_time benchmark/search_time.cpp engine/simulated_target.cpp)
 target_include_directories(search_time PRIVATE .)
-target_link_libraries(search_time PRIVATE tunedb_driver)
+target_link_libraries(search_time PRIVATE tunedb_policies)
 
 add_executable(history_rates benchmark/history_rates.cpp)
 target_include_directories(history_rates PRIVATE .)

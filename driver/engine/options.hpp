@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "driver/plan.hpp"
+#include "driver/engine/plan.hpp"
 #include "model/goal.hpp"
 
 namespace tunedb {

@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "analysis/baseline.hpp"
-#include "driver/plan.hpp"
+#include "driver/engine/plan.hpp"
 
 namespace tunedb {
 

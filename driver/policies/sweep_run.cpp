@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "driver/allowed.hpp"
 #include "driver/engine/scheduler.hpp"
 #include "driver/policies/progress.hpp"
+#include "driver/search/allowed.hpp"
 #include "util/hash.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"

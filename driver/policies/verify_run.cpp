@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "driver/allowed.hpp"
 #include "driver/engine/scheduler.hpp"
 #include "driver/paired/measure_in_turns.hpp"
 #include "driver/paired/paired_trials.hpp"
 #include "driver/paired/single_builds.hpp"
+#include "driver/search/allowed.hpp"
 #include "util/log.hpp"
 
 namespace tunedb {

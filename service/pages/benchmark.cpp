@@ -1,6 +1,6 @@
 #include <algorithm>
 #include "analysis/rough_error.hpp"
-#include "driver/allowed.hpp"
+#include "driver/search/allowed.hpp"
 #include "report/best.hpp"
 #include "report/implausible.hpp"
 #include "report/ranking.hpp"

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "analysis/latest.hpp"
-#include "driver/allowed.hpp"
+#include "driver/search/allowed.hpp"
 #include "report/units.hpp"
 #include "util/text.hpp"
 

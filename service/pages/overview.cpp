@@ -2,7 +2,7 @@
 #include <set>
 
 #include "analysis/rough_error.hpp"
-#include "driver/allowed.hpp"
+#include "driver/search/allowed.hpp"
 #include "report/best.hpp"
 #include "report/implausible.hpp"
 #include "report/ranking.hpp"

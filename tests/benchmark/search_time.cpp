@@ -6,9 +6,9 @@
 
 #include <algorithm>
 
+#include "driver/engine/session.hpp"
 #include "driver/policies/sweep_run.hpp"
 #include "driver/search/recorded_space.hpp"
-#include "driver/session.hpp"
 #include "engine/simulated_target.hpp"
 
 namespace tunedb::test {

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "driver/targets/cmake/executable.hpp"
+#include "driver/targets/nvbench/executable.hpp"
 #include "reading/nvbench_file.hpp"
 
 namespace tunedb::test {

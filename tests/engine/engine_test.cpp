@@ -2,9 +2,9 @@
 #include <numeric>
 
 #include "driver/engine/batch_size.hpp"
+#include "driver/engine/session.hpp"
 #include "driver/policies/sweep_run.hpp"
 #include "driver/policies/verify_run.hpp"
-#include "driver/session.hpp"
 #include "engine/simulated_target.hpp"
 #include "model/condition.hpp"
 #include "support/program.hpp"

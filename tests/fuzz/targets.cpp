@@ -5,7 +5,7 @@
 #include "db/axis_json.hpp"
 #include "db/sample_codec.hpp"
 #include "db/store.hpp"
-#include "driver/allowed.hpp"
+#include "driver/search/allowed.hpp"
 #include "driver/targets/cmake/batch/batch_errors.hpp"
 #include "driver/targets/cmake/batch/declarations.hpp"
 #include "driver/targets/cmake/recipe.hpp"

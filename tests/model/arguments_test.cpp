@@ -1,6 +1,6 @@
-#include "driver/plan.hpp"
+#include "driver/engine/plan.hpp"
 #include "driver/targets/cmake/recipe.hpp"
-#include "driver/targets/cmake/state_arguments.hpp"
+#include "driver/targets/nvbench/state_arguments.hpp"
 #include "support/program.hpp"
 
 namespace tunedb::test {

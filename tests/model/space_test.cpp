@@ -1,6 +1,6 @@
 #include <set>
 
-#include "driver/allowed.hpp"
+#include "driver/search/allowed.hpp"
 #include "driver/search/shuffle.hpp"
 #include "driver/targets/cmake/registry.hpp"
 #include "support/program.hpp"

@@ -1,5 +1,5 @@
 #include "db/formats/nvbench_json.hpp"
-#include "driver/targets/cmake/state_arguments.hpp"
+#include "driver/targets/nvbench/state_arguments.hpp"
 #include "reading/nvbench_file.hpp"
 
 namespace tunedb::test {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "driver/targets/cmake/executable.hpp"
+#include "driver/targets/nvbench/executable.hpp"
 
 namespace tunedb {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "driver/targets/cmake/diagnosis.hpp"
+#include "driver/processes/diagnosis.hpp"
 #include "model/samples.hpp"
 #include "util/error.hpp"
 #include "util/shell.hpp"

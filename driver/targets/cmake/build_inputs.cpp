@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "driver/processes/compiler_environment.hpp"
 #include "driver/targets/cmake/linked_files.hpp"
 #include "driver/targets/cmake/source_tree.hpp"
-#include "driver/targets/compiler_environment.hpp"
 #include "model/tuning_comments.hpp"
 #include "util/error.hpp"
 #include "util/shell.hpp"

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "driver/processes/diagnosis.hpp"
 #include "driver/targets/cmake/build_record.hpp"
-#include "driver/targets/cmake/diagnosis.hpp"
 #include "model/samples.hpp"
 #include "util/error.hpp"
 #include "util/log.hpp"

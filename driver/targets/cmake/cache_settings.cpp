@@ -1,7 +1,7 @@
 #include "driver/targets/cmake/cache_settings.hpp"
 
 #include <algorithm>
-#include "driver/targets/cmake/diagnosis.hpp"
+#include "driver/processes/diagnosis.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 

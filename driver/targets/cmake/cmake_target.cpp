@@ -1,7 +1,7 @@
 #include "driver/targets/cmake/cmake_target.hpp"
 
-#include "driver/allowed.hpp"
-#include "driver/targets/cmake/diagnosis.hpp"
+#include "driver/processes/diagnosis.hpp"
+#include "driver/search/allowed.hpp"
 #include "driver/targets/cmake/process_runner.hpp"
 #include "driver/targets/cmake/registry.hpp"
 #include "driver/targets/cmake/turn_runner.hpp"

@@ -1,7 +1,7 @@
 #include "driver/targets/cmake/nsight.hpp"
 
 #include "db/formats/profiler/counter_file.hpp"
-#include "driver/targets/cmake/diagnosis.hpp"
+#include "driver/processes/diagnosis.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 

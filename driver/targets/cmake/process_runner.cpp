@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "driver/engine/base_turns.hpp"
+#include "driver/processes/diagnosis.hpp"
 #include "driver/targets/cmake/batch_turns.hpp"
-#include "driver/targets/cmake/diagnosis.hpp"
 #include "driver/targets/cmake/samplers.hpp"
 #include "util/text.hpp"
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "db/stored_profiles.hpp"
+#include "driver/processes/diagnosis.hpp"
 #include "driver/targets/cmake/cmake_target.hpp"
-#include "driver/targets/cmake/diagnosis.hpp"
-#include "driver/targets/cmake/executable.hpp"
-#include "driver/targets/cmake/state_arguments.hpp"
+#include "driver/targets/nvbench/executable.hpp"
+#include "driver/targets/nvbench/state_arguments.hpp"
 #include "model/variant_header.hpp"
 #include "util/interrupt.hpp"
 #include "util/log.hpp"

@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
+#include "driver/processes/diagnosis.hpp"
 #include "driver/targets/cmake/build_directory.hpp"
-#include "driver/targets/cmake/diagnosis.hpp"
 #include "util/log.hpp"
 
 namespace tunedb {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "driver/targets/cmake/executable.hpp"
+#include "driver/processes/process_events.hpp"
 #include "driver/targets/cmake/variant_compiler.hpp"
-#include "driver/targets/process_events.hpp"
+#include "driver/targets/nvbench/executable.hpp"
 
 namespace tunedb {
 

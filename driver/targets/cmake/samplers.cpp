@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "db/sample_codec.hpp"
-#include "driver/targets/cmake/diagnosis.hpp"
+#include "driver/processes/diagnosis.hpp"
 #include "driver/targets/cmake/turn_taker.hpp"
 
 namespace tunedb {

@@ -5,10 +5,10 @@
 
 #include "analysis/paired_turns.hpp"
 #include "driver/engine/base_turns.hpp"
-#include "driver/targets/cmake/diagnosis.hpp"
+#include "driver/processes/diagnosis.hpp"
 #include "driver/targets/cmake/samplers.hpp"
-#include "driver/targets/cmake/state_arguments.hpp"
 #include "driver/targets/cmake/turn_taker.hpp"
+#include "driver/targets/nvbench/state_arguments.hpp"
 #include "util/memory.hpp"
 
 namespace tunedb {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/targets/cmake/executable.hpp"
+#include "driver/targets/nvbench/executable.hpp"
 
 namespace tunedb {
 

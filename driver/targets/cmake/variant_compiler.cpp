@@ -6,9 +6,9 @@
 
 #include "db/formats/nvbench_namesakes.hpp"
 #include "driver/engine/outcome.hpp"
+#include "driver/processes/diagnosis.hpp"
 #include "driver/targets/cmake/batch/batch_errors.hpp"
 #include "driver/targets/cmake/batch/member_kernels.hpp"
-#include "driver/targets/cmake/diagnosis.hpp"
 #include "model/variant_header.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"

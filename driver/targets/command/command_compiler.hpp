@@ -1,9 +1,9 @@
 #pragma once
 
 #include "driver/engine/target.hpp"
+#include "driver/processes/process_events.hpp"
 #include "driver/targets/command/build_checks.hpp"
-#include "driver/targets/process_events.hpp"
-#include "driver/targets/sampled/source_files.hpp"
+#include "driver/targets/declared/source_files.hpp"
 #include "util/scratch_directory.hpp"
 
 namespace tunedb {

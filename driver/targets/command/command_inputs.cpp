@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "driver/processes/compiler_environment.hpp"
 #include "driver/targets/command/build_checks.hpp"
-#include "driver/targets/compiler_environment.hpp"
-#include "driver/targets/sampled/source_files.hpp"
+#include "driver/targets/declared/source_files.hpp"
 #include "util/log.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"

@@ -1,7 +1,7 @@
 #include "driver/targets/command/command_sampler.hpp"
 
 #include <algorithm>
-#include "driver/targets/cmake/diagnosis.hpp"
+#include "driver/processes/diagnosis.hpp"
 #include "driver/targets/command/command_template.hpp"
 #include "driver/targets/command/printed_numbers.hpp"
 #include "driver/targets/command/shell_line.hpp"

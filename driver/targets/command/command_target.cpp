@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "driver/allowed.hpp"
+#include "driver/search/allowed.hpp"
 #include "driver/targets/command/command_inputs.hpp"
 #include "driver/targets/command/command_sampler.hpp"
-#include "driver/targets/sampled/sampled_runner.hpp"
+#include "driver/targets/declared/sampled_runner.hpp"
 #include "util/network_disk.hpp"
 #include "util/shell.hpp"
 

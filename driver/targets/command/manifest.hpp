@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "driver/targets/sampled/declared_benchmark.hpp"
+#include "driver/targets/declared/declared_benchmark.hpp"
 #include "util/files.hpp"
 #include "util/regex.hpp"
 

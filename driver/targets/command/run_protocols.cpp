@@ -1,11 +1,11 @@
 #include <algorithm>
 #include "db/formats/google_benchmark_json.hpp"
-#include "driver/targets/cmake/diagnosis.hpp"
-#include "driver/targets/cmake/executable.hpp"
+#include "driver/processes/diagnosis.hpp"
 #include "driver/targets/command/command_sampler.hpp"
 #include "driver/targets/command/command_template.hpp"
 #include "driver/targets/command/printed_numbers.hpp"
 #include "driver/targets/command/shell_line.hpp"
+#include "driver/targets/nvbench/executable.hpp"
 #include "util/log.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "driver/targets/declared/sampled_runner.hpp"
 #include "driver/targets/python/python_worker.hpp"
-#include "driver/targets/sampled/sampled_runner.hpp"
 
 namespace tunedb {
 

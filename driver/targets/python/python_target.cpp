@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "driver/allowed.hpp"
+#include "driver/search/allowed.hpp"
 #include "driver/targets/python/python_runner.hpp"
 
 namespace tunedb {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "driver/engine/sampler.hpp"
-#include "driver/targets/sampled/declared_benchmark.hpp"
+#include "driver/targets/declared/declared_benchmark.hpp"
 #include "util/process.hpp"
 #include "util/scratch_directory.hpp"
 

@@ -1,4 +1,4 @@
-#include "driver/paired/ab_side.hpp"
+#include "driver/commits/ab_side.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "driver/allowed.hpp"
+#include "driver/search/allowed.hpp"
 
 #include <algorithm>
 

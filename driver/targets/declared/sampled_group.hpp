@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/targets/sampled/sampled_runner.hpp"
+#include "driver/targets/declared/sampled_runner.hpp"
 
 namespace tunedb {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "driver/engine/runner.hpp"
-#include "driver/targets/process_events.hpp"
-#include "driver/targets/sampled/source_files.hpp"
+#include "driver/processes/process_events.hpp"
+#include "driver/targets/declared/source_files.hpp"
 
 namespace tunedb {
 

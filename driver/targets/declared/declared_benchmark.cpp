@@ -1,4 +1,4 @@
-#include "driver/targets/sampled/declared_benchmark.hpp"
+#include "driver/targets/declared/declared_benchmark.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "driver/targets/cmake/executable.hpp"
+#include "driver/targets/nvbench/executable.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,8 +7,8 @@
 #include "db/formats/nvbench_sidecars.hpp"
 #include "db/sample_codec.hpp"
 #include "driver/engine/outcome.hpp"
-#include "driver/targets/cmake/diagnosis.hpp"
-#include "driver/targets/cmake/state_arguments.hpp"
+#include "driver/processes/diagnosis.hpp"
+#include "driver/targets/nvbench/state_arguments.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "driver/paired/revision_folder.hpp"
-#include "driver/targets/target_place.hpp"
+#include "driver/commits/revision_folder.hpp"
+#include "driver/places/target_place.hpp"
 
 namespace tunedb {
 

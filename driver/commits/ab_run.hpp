@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/paired/ab_side.hpp"
+#include "driver/commits/ab_side.hpp"
 #include "driver/paired/paired_results.hpp"
 
 namespace tunedb {

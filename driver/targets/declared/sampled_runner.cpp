@@ -1,6 +1,6 @@
-#include "driver/targets/sampled/sampled_runner.hpp"
+#include "driver/targets/declared/sampled_runner.hpp"
 
-#include "driver/targets/sampled/sampled_group.hpp"
+#include "driver/targets/declared/sampled_group.hpp"
 
 namespace tunedb {
 

@@ -1,4 +1,4 @@
-#include "driver/targets/cmake/diagnosis.hpp"
+#include "driver/processes/diagnosis.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "driver/bisect/bisection.hpp"
+#include "driver/commits/bisection.hpp"
 
 #include <algorithm>
 

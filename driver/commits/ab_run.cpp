@@ -1,4 +1,4 @@
-#include "driver/paired/ab_run.hpp"
+#include "driver/commits/ab_run.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "driver/targets/process_events.hpp"
+#include "driver/processes/process_events.hpp"
 
 #include <algorithm>
 #include <future>

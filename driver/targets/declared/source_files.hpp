@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "driver/targets/sampled/declared_benchmark.hpp"
+#include "driver/targets/declared/declared_benchmark.hpp"
 #include "util/files.hpp"
 
 namespace tunedb {

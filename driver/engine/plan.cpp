@@ -1,4 +1,4 @@
-#include "driver/plan.hpp"
+#include "driver/engine/plan.hpp"
 
 #include <algorithm>
 #include <map>

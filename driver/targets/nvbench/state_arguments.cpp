@@ -1,4 +1,4 @@
-#include "driver/targets/cmake/state_arguments.hpp"
+#include "driver/targets/nvbench/state_arguments.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/bisect/commit_comparer.hpp"
+#include "driver/commits/commit_comparer.hpp"
 
 namespace tunedb {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "driver/paired/ab_run.hpp"
+#include "driver/commits/ab_run.hpp"
 
 namespace tunedb {
 

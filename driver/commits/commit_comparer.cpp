@@ -1,4 +1,4 @@
-#include "driver/bisect/commit_comparer.hpp"
+#include "driver/commits/commit_comparer.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

@@ -1,4 +1,4 @@
-#include "driver/targets/sampled/sampled_group.hpp"
+#include "driver/targets/declared/sampled_group.hpp"
 
 #include <sched.h>
 

@@ -1,4 +1,4 @@
-#include "driver/targets/sampled/source_files.hpp"
+#include "driver/targets/declared/source_files.hpp"
 
 #include <fnmatch.h>
 

@@ -1,4 +1,4 @@
-#include "driver/session.hpp"
+#include "driver/engine/session.hpp"
 
 #include "db/import.hpp"
 #include "util/log.hpp"

@@ -1,10 +1,10 @@
-#include "driver/paired/revision_folder.hpp"
+#include "driver/commits/revision_folder.hpp"
 
 #include <algorithm>
 
-#include "driver/paired/worktree.hpp"
+#include "driver/commits/worktree.hpp"
+#include "driver/processes/diagnosis.hpp"
 #include "driver/targets/cmake/cache_settings.hpp"
-#include "driver/targets/cmake/diagnosis.hpp"
 #include "driver/targets/cmake/registry.hpp"
 #include "util/hash.hpp"
 #include "util/log.hpp"

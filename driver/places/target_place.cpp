@@ -1,4 +1,4 @@
-#include "driver/targets/target_place.hpp"
+#include "driver/places/target_place.hpp"
 
 #include "driver/targets/cmake/cmake_target.hpp"
 #include "driver/targets/cmake/regenerate.hpp"

@@ -1,4 +1,4 @@
-#include "driver/paired/worktree.hpp"
+#include "driver/commits/worktree.hpp"
 
 #include "util/log.hpp"
 #include "util/text.hpp"

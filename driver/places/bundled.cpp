@@ -1,8 +1,8 @@
-#include "driver/bundled.hpp"
+#include "driver/places/bundled.hpp"
 
 #include <algorithm>
 
-#include "driver/targets/cmake/diagnosis.hpp"
+#include "driver/processes/diagnosis.hpp"
 #include "util/error.hpp"
 #include "util/log.hpp"
 #include "util/process.hpp"
