@@ -10,6 +10,8 @@ struct Card {
   int index = 0;  // The number that --devices knows it by.
   Device device;
   std::string alone;  // The CUDA_VISIBLE_DEVICES that leaves only this card; empty if that is so already.
+  // Whether it is in exclusive-process mode without MPS, so that a second process cannot open it.
+  bool admits_one_process = false;
 };
 
 // This machine's processor, named as the harness names it.
