@@ -256,8 +256,12 @@ Verdict judge_pair(const Comparison& pair, const BaseSpreads& spreads, VerdictRu
 // Compares two sides, or parts of them, by what holds for the whole sides.
 class SideMatcher {
 public:
-  SideMatcher(const Attempts& ref, const Attempts& cmp, const StateFilter& filter, const VerdictRules& rules)
-      : by_variant_(!has_one_variant(ref) || !has_one_variant(cmp)), numbers_(filter), rules_(rules) {
+  SideMatcher(const Attempts& ref, const Attempts& cmp, const StateFilter& filter, const VerdictRules& rules,
+              BaseSpreads& spreads)
+      : by_variant_(!has_one_variant(ref) || !has_one_variant(cmp)),
+        numbers_(filter),
+        rules_(rules),
+        spreads_(spreads) {
     for (const Attempts* side : {&ref, &cmp}) {
       for (const auto& [sweep, trial] : *side) {
         spreads_.add(*sweep);
@@ -301,7 +305,7 @@ private:
   bool by_variant_;
   StateNumbers numbers_;
   const VerdictRules& rules_;
-  BaseSpreads spreads_;
+  BaseSpreads& spreads_;
 };
 
 }  // namespace
@@ -314,13 +318,20 @@ size_t count_results(const Attempts& attempts) {
 
 Comparisons compare(const Attempts& ref, const Attempts& cmp, const StateFilter& filter,
                     const VerdictRules& rules) {
-  return SideMatcher(ref, cmp, filter, rules).match(ref, cmp, std::nullopt);
+  BaseSpreads spreads;
+  return compare(ref, cmp, filter, rules, spreads);
+}
+
+Comparisons compare(const Attempts& ref, const Attempts& cmp, const StateFilter& filter,
+                    const VerdictRules& rules, BaseSpreads& spreads) {
+  return SideMatcher(ref, cmp, filter, rules, spreads).match(ref, cmp, std::nullopt);
 }
 
 void compare_in_portions(const Attempts& ref, const Attempts& cmp, const StateFilter& filter,
                          const VerdictRules& rules, size_t portion_size,
                          const std::function<void(const Comparisons&)>& visit) {
-  SideMatcher matcher(ref, cmp, filter, rules);
+  BaseSpreads spreads;
+  SideMatcher matcher(ref, cmp, filter, rules, spreads);
   const auto place_in_order = [&](const Attempt& a) {
     using VariantKey = std::pair<bool, std::string_view>;
     return matcher.pairs_by_variant() ? VariantKey(!a.trial->is_base(), a.trial->variant) : VariantKey();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/base_spread.hpp"
 #include "analysis/baseline.hpp"
 #include "analysis/verdict.hpp"
 
@@ -39,6 +40,10 @@ struct Comparisons {
 // workload that the other side has. Samples that cannot be read are logged as errors.
 Comparisons compare(const Attempts& ref, const Attempts& cmp, const StateFilter& filter,
                     const VerdictRules& rules);
+// The same for a caller that compares many variants of the same sweeps. Working out `spreads` takes a pass
+// over a whole sweep, so it keeps them from call to call.
+Comparisons compare(const Attempts& ref, const Attempts& cmp, const StateFilter& filter,
+                    const VerdictRules& rules, BaseSpreads& spreads);
 
 // Gives `visit` the same pairs in the same order, but only as many variants at a time as have about
 // `portion_size` results, so that memory does not grow with the sides.

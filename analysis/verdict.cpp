@@ -126,22 +126,6 @@ void fit_interval_to_status(Verdict& verdict, double margin) {
 
 }  // namespace
 
-std::string_view name_of(Status status) {
-  switch (status) {
-    case Status::fast:
-      return "FAST";
-    case Status::slow:
-      return "SLOW";
-    case Status::same:
-      return "SAME";
-    case Status::ambiguous:
-      return "AMBG";
-    case Status::unusable:
-      break;
-  }
-  return "????";
-}
-
 Verdict judge(Runs ref, Runs cmp, const VerdictRules& rules) {
   const auto in_seconds = [basis = basis_of(ref, cmp)](const Run& run) { return profile_of(run, basis); };
   const std::vector<RunProfile> before = profiles_of(ref, in_seconds);

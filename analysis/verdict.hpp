@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "model/objective.hpp"
+#include "model/status.hpp"
 
 namespace tunedb {
 
@@ -23,11 +24,6 @@ struct VerdictRules {
   std::optional<double> noise_floor;  // the least deviation between runs; 0.15% by default
   Objective objective;                // `compare` judges any other than time by `judge_metric`.
 };
-
-// How CMP's time stands to REF's.
-enum class Status { fast, slow, same, ambiguous, unusable };
-// FAST, SLOW, SAME, AMBG or ????.
-std::string_view name_of(Status status);
 
 // The result of comparing one state on two sides.
 struct Verdict {
