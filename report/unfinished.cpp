@@ -1,5 +1,7 @@
 #include "report/unfinished.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "report/units.hpp"

@@ -1,5 +1,7 @@
 #include "driver/targets/cmake/build_record.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "driver/targets/cmake/fingerprint.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include "driver/processes/diagnosis.hpp"
 #include "util/error.hpp"
+#include "util/shell.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
