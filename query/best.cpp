@@ -4,12 +4,14 @@
 
 #include "query/commands.hpp"
 #include "query/verdict_flags.hpp"
+#include "report/winner_header.hpp"
 #include "util/text.hpp"
 
 namespace tunedb::query {
 namespace {
 
 std::vector<std::string> parts_of_suffix(const Arguments& arguments) {
+  if (!arguments.has("--suffix")) return {};
   if (arguments.text("--emit") != "header") throw UsageError("--suffix is for a header; add --emit header");
   const std::string given = arguments.text("--suffix");
   std::vector<std::string> parts;
@@ -30,17 +32,15 @@ int best(Context& context) {
   arguments.refuse_together({"--emit", "--format"});
   const WinnerRules rules{verdict_rules(arguments),
                           arguments.fraction("--max-regression").value_or(INFINITY)};
-  if (arguments.has("--suffix")) {
-    const std::vector<std::string> parts = parts_of_suffix(arguments);
-    Query query = context.query_of_allowed();
-    if (query.origin.revision.empty()) query.origin.revision = "latest";
-    write_stable_header(query, rules, parts, context.out);
-  } else if (!arguments.has("--emit")) {
+  const std::vector<std::string> parts = parts_of_suffix(arguments);
+  if (!arguments.has("--emit")) {
     write_winners(context.query_of_allowed(), rules, context.output());
   } else if (arguments.choice("--emit", {"comment", "header"}) == "comment") {
     write_winner_comments(context.query_of_allowed(), rules, context.out);
   } else {
-    write_winner_header(context.query_of_allowed(), rules, context.out);
+    Query query = context.query_of_allowed();
+    if (query.origin.revision.empty()) query.origin.revision = "latest";
+    write_winner_header(query, rules, parts, context.out);
   }
   return 0;
 }
@@ -55,7 +55,7 @@ CommandSpec best_command() {
       .flags =
           Flags{{"--emit", "comment|header", "Print the line for above a CUB policy, or the #defines"},
                 {"--suffix", "none|benchmark,workload,device",
-                 "Stable names in the header, which end in just these; of the latest revision"},
+                 "What the header's names end in, so that it can hold several winners (default: none)"},
                 {"--max-regression", "FRACTION", "Rule out variants that take this much longer in any state"},
                 where_flag()} +
           goal_flags() + verdict_flags() + reading_flags(),

@@ -6,6 +6,7 @@
 #include "report/ranking.hpp"
 #include "report/status.hpp"
 #include "report/units.hpp"
+#include "report/winner_header.hpp"
 #include "service/pages/case_key.hpp"
 #include "service/pages/leaderboard.hpp"
 #include "service/pages/pages.hpp"
@@ -36,9 +37,13 @@ void add_case_tiles(Page& page, const ChosenCase& chosen) {
   }
   const auto space = one.space();
   if (!winner || variant == base_label || !space || !space->variant(variant)) return;
-  Document header;
-  header.verbatim(header_of(one, winner->standing));
-  page.html(html_of(header));
+  try {
+    Document header;
+    header.verbatim(header_of(one, winner->standing, every_state));
+    page.html(html_of(header));
+  } catch (const Error& refusal) {
+    page.note(fmt::format("There is no header: {}.", refusal.what()));
+  }
 }
 
 // Offers the states to choose from, and gives the filter of the one that the parameter `state` names.

@@ -193,7 +193,7 @@ TEST_CASE("users' text stays text in emitted code") {
       {"--namespace", "n"});
 }
 
-TEST_CASE("with --suffix, a header's names depend neither on the winner nor on other results") {
+TEST_CASE("a header's names depend neither on the winner nor on other results") {
   SyntheticSweep sweep = crossing_sweep();
   sweep.axes.push_back(text_axis("T{ct}", {"I8"}));
   const SyntheticResults results({sweep});
@@ -207,7 +207,7 @@ TEST_CASE("with --suffix, a header's names depend neither on the winner nor on o
     return found;
   };
   const Words stable = {"--suffix", "workload", "--device", "Synthetic"};
-  CHECK(names({}) == Words{"TUNE_v", "TUNE_T"});
+  CHECK(names({}) == Words{"TUNE_BASE", "TUNE_v", "TUNE_T"});
   CHECK(names(stable) == Words{"TUNE_BASE_I8", "TUNE_v_I8", "TUNE_T_I8"});
   CHECK_HAS(succeed(header + stable).out, "TUNE_BASE_I8 0");
 
@@ -220,11 +220,23 @@ TEST_CASE("with --suffix, a header's names depend neither on the winner nor on o
   CHECK(names(stable) == Words{"TUNE_BASE_I8", "TUNE_v_I8", "TUNE_T_I8"});
   CHECK_HAS(succeed(header + stable).out, "TUNE_BASE_I8 1");
   CHECK_HAS(succeed(header + stable).err, "declares no values");
-  CHECK(names({"--device", "Synthetic", "--revision", "two"}) == Words{"TUNE_BASE"});
+  CHECK(names({"--device", "Synthetic", "--revision", "two"}) == Words{"TUNE_BASE", "TUNE_v", "TUNE_T"});
   CHECK_HAS(succeed(header + Words{"--device", "Other"}).out, "#define TUNE_BASE 1\n#define TUNE_v 8\n");
   CHECK(names({"--suffix", "device,benchmark", "--device", "Other"}).at(1) == "TUNE_v_DEMO_OTHER");
-  check_refused(tunedb(header + Words{"--suffix", "none"}), 1, {"the same names", "--device"});
+  check_refused(tunedb(header), 1, {"the same names", "give --suffix device,", "--device"});
   check_refused(tunedb(header + Words{"--suffix", "revision"}), 2, {"workload"});
+}
+
+TEST_CASE("a header holds a value whole, or is refused") {
+  const auto header_with = [](const std::string& value) {
+    const SyntheticResults results(
+        {{{whole_axis("size", {1})}, {value}, [](size_t variant, const Point&) { return variant == 0 ? 2.0 : 1.0; }}});
+    return tunedb({"best", results.file, "--emit", "header"});
+  };
+  for (const char* value : {"dir\\", "a\nb", "tcp://host", "a /* b", "it's", "a##b", R"("a\")"})
+    check_refused(header_with(value), 1, {"cannot be the value of the macro TUNE_v", "--format json"});
+  for (const std::string value : {"unsigned int", R"("tcp://host")", "'/'", "1'000", R"("a\\")", "a/b"})
+    CHECK_HAS(header_with(value).out, "#define TUNE_v " + value + '\n');
 }
 
 }  // namespace tunedb::test

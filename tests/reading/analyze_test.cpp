@@ -74,7 +74,7 @@ TEST_CASE("best names base unless a variant really beats it, within the regressi
   CHECK(rows({"best", file, "--margin", "50%"}).only().at("variant") == "base");
 
   write_file(folder / "all.c",
-             swept().succeed({"best", "--emit", "header"}).out + "int items = TUNE_ITEMS_SIM_TILE_I8;\n");
+             swept().succeed({"best", "--emit", "header", "--suffix", "benchmark,workload"}).out + "int items = TUNE_ITEMS_SIM_TILE_I8;\n");
   output_of({"cc", "-Werror", "-fsyntax-only", folder / "all.c"});
 }
 

@@ -66,7 +66,6 @@ TEST_CASE("after an edit, the latest revision can be asked for") {
   standin.succeed({"run", "-R", "sim.odd"});
   standin.edit("simulation.h", "#pragma once", "#pragma once\n#define EDITED");
   standin.succeed({"run", "-R", "sim.odd"});
-  CHECK_HAS(standin.succeed({"best", "--emit", "header"}).err, "--revision latest");
   const std::string label = standin.rows({"best", "--revision", "latest"}).only().at("revision");
   REQUIRE(label.starts_with("bundled+"));
   CHECK(standin.rows({"best", "--revision", label.substr(8)}).only().at("revision") == label);
