@@ -63,12 +63,12 @@ int ab(Context& context) {
                         .objective = plan.rules.objective()},
                        context.output());
   const RevisionSettings settings = revision_settings(context);
-  for (const std::string& word : operands) require_side(word, settings);
 
   const InterruptScope interrupts;
   PairedResults results;
   try {
     const TimeLimitScope limit(plan.rules.deadline);
+    const RevisionLocks locks = reserve_sides(operands, settings);
     const std::unique_ptr<AbSide> ref = open_side(operands[0], settings, plan.options);
     const std::unique_ptr<AbSide> cmp = open_side(operands[1], settings, plan.options);
     results = compare_in_turns(*ref, *cmp, plan);

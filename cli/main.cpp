@@ -1,11 +1,17 @@
 #include <unistd.h>
 
+#include <csignal>
 #include <iostream>
 
 #include "cli/cli.hpp"
 #include "util/terminal.hpp"
 
 int main(int argc, char** argv) {
+  // A parent may leave SIGCHLD ignored, which would hide how every child ended, or leave signals blocked.
+  std::signal(SIGCHLD, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  pthread_sigmask(SIG_SETMASK, &none, nullptr);
   return tunedb::cli::run({argv + 1, argv + argc}, std::cout, std::cerr,
                           {tunedb::terminal_at(STDOUT_FILENO), tunedb::terminal_at(STDERR_FILENO)});
 }

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstring>
 
 #include "util/error.hpp"
@@ -57,7 +58,12 @@ pid_t spawn_shell(const char* script, const Command& command, const std::array<i
   if (!command.directory.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.directory.c_str());
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  // A child behaves alike whichever signals we or our parent ignore. Only the effect of `nohup` is passed on.
+  sigset_t defaults;
+  sigfillset(&defaults);
+  sigdelset(&defaults, SIGHUP);
+  posix_spawnattr_setsigdefault(&attributes, &defaults);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
   std::vector<std::string> arguments = {"sh", "-c", script, "tunedb"};
   arguments.insert(arguments.end(), command.arguments.begin(), command.arguments.end());
   const std::vector<std::string> settings = environment_with(command.environment);

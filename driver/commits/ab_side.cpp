@@ -100,8 +100,12 @@ std::map<std::string, std::string> AbSide::unbuilt_benchmarks() const {
   return unbuilt;
 }
 
-void require_side(const std::string& word, const RevisionSettings& settings) {
-  if (!place_named(word, settings)) commit_named(word, settings);
+RevisionLocks reserve_sides(const std::vector<std::string>& words, const RevisionSettings& settings) {
+  std::vector<GitCommit> commits;
+  for (const std::string& word : words) {
+    if (!place_named(word, settings)) commits.push_back(commit_named(word, settings));
+  }
+  return lock_revisions(settings, commits);
 }
 
 std::unique_ptr<AbSide> open_side(const std::string& word, const RevisionSettings& settings,

@@ -49,7 +49,7 @@ private:
 // revision. Throws Error if it is none of them.
 std::unique_ptr<AbSide> open_side(const std::string& word, const RevisionSettings& settings,
                                   const MeasuringOptions& options);
-// Throws the same Error, but sets nothing up.
-void require_side(const std::string& word, const RevisionSettings& settings);
+// Comes before `open_side`. It throws the same Error, and locks the commits' folders, but sets nothing up.
+RevisionLocks reserve_sides(const std::vector<std::string>& words, const RevisionSettings& settings);
 
 }  // namespace tunedb

@@ -109,6 +109,7 @@ std::vector<StateChange> CommitComparer::measure(const GitCommit& ref, const Git
                                                  const AbPlan& plan) {
   const TimeLimitScope limit(plan.rules.deadline);
   std::erase_if(sides_, [&](const auto& side) { return side.first != ref.hash && side.first != cmp.hash; });
+  const RevisionLocks locks = lock_revisions(settings_, {ref, cmp}, [&] { sides_.clear(); });
   const auto side_of = [&](const GitCommit& commit) -> AbSide& {
     if (!sides_[commit.hash]) sides_[commit.hash] = std::make_unique<AbSide>(settings_, commit, plan.options);
     return *sides_[commit.hash];

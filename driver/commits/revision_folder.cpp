@@ -1,11 +1,14 @@
 #include "driver/commits/revision_folder.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "driver/commits/worktree.hpp"
 #include "driver/processes/diagnosis.hpp"
 #include "driver/targets/cmake/cache_settings.hpp"
 #include "driver/targets/cmake/registry.hpp"
+#include "driver/targets/command/shell_script.hpp"
 #include "util/hash.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
@@ -26,11 +29,13 @@ GitRepository repository_of(const RevisionSettings& settings) {
 
 fs::path lock_beside(const fs::path& folder) { return folder.string() + ".lock"; }
 
-// Both sides of a command may be the same commit, and must then not wait for each other.
-std::shared_ptr<FileLock> lock_for_this_process(const fs::path& folder) {
+// Both sides of a command may be the same commit, and must then not wait for each other. This is null if
+// another process has the lock and `may_wait` is false.
+std::shared_ptr<FileLock> lock_for_this_process(const fs::path& folder, bool may_wait = true) {
   static std::map<fs::path, std::weak_ptr<FileLock>> held;
   if (auto lock = held[folder].lock()) return lock;
   auto lock = std::make_shared<FileLock>(lock_beside(folder));
+  if (!may_wait && !lock->try_lock()) return nullptr;
   lock->lock("waiting for another tunedb, which uses the same commit");
   held[folder] = lock;
   return lock;
@@ -59,6 +64,24 @@ void remove_oldest_revisions(const GitRepository& repository, const fs::path& pa
 
 bool is_build_directory(const fs::path& folder) { return fs::exists(folder / "CMakeCache.txt"); }
 
+// The folder for a commit with these settings. Only its parent is made.
+fs::path folder_for_commit(const RevisionSettings& settings, const GitCommit& commit) {
+  std::string recipe = "setup " + settings.setup;
+  if (settings.setup.empty() && settings.place().file().empty()) {
+    if (!is_build_directory(settings.directory)) {
+      throw UsageError(
+          "{} is no build directory and has no tunedb.toml, so nothing says how to build a commit; name one "
+          "with -C or -f, or give --setup",
+          fs::canonical(settings.directory).string());
+    }
+    recipe = join(cache_settings(settings.directory), "\n");
+  }
+  const fs::path parent = fs::canonical(settings.directory) / ".tunedb/revisions";
+  fs::create_directories(parent);
+  write_file(parent / ".gitignore", "*\n");
+  return parent / fmt::format("{}-{}", commit.hash.substr(0, 16), digest(recipe).substr(0, 8));
+}
+
 }  // namespace
 
 std::optional<GitRepository> RevisionSettings::repository() const {
@@ -66,32 +89,33 @@ std::optional<GitRepository> RevisionSettings::repository() const {
   return GitRepository::containing(sources.empty() ? directory : sources);
 }
 
+RevisionLocks lock_revisions(const RevisionSettings& settings, const std::vector<GitCommit>& commits,
+                             const std::function<void()>& release_others) {
+  std::set<fs::path> folders;
+  for (const GitCommit& commit : commits) folders.insert(folder_for_commit(settings, commit));
+  RevisionLocks locks;
+  locks.reserve(folders.size());
+  for (const fs::path& folder : folders) locks.push_back(lock_for_this_process(folder, false));
+  if (std::ranges::count(locks, nullptr) == 0) return locks;
+  locks.clear();
+  if (release_others) release_others();
+  for (const fs::path& folder : folders) locks.push_back(lock_for_this_process(folder));
+  return locks;
+}
+
 RevisionFolder::RevisionFolder(RevisionSettings settings, const GitCommit& commit)
     : settings_(std::move(settings)),
       repository_(repository_of(settings_)),
-      name_(commit.hash.substr(0, 10)) {
-  std::string recipe = "setup " + settings_.setup;
-  if (settings_.setup.empty() && settings_.place().file().empty()) {
-    if (!is_build_directory(settings_.directory)) {
-      throw UsageError(
-          "{} is no build directory and has no tunedb.toml, so nothing says how to build a commit; name one "
-          "with -C or -f, or give --setup",
-          fs::canonical(settings_.directory).string());
-    }
-    recipe = join(cache_settings(settings_.directory), "\n");
-  }
-  const fs::path parent = fs::canonical(settings_.directory) / ".tunedb/revisions";
-  fs::create_directories(parent);
-  write_file(parent / ".gitignore", "*\n");
-  folder_ = parent / fmt::format("{}-{}", commit.hash.substr(0, 16), digest(recipe).substr(0, 8));
-  lock_ = lock_for_this_process(folder_);
+      name_(commit.hash.substr(0, 10)),
+      folder_(folder_for_commit(settings_, commit)),
+      lock_(lock_for_this_process(folder_)) {
   if (!fs::exists(folder_ / checked_out_mark) || !fs::exists(folder_ / "source/.git")) {
     log::status_line("checking out " + name_);
     remove_revision(repository_, folder_);
     add_worktree(repository_, commit.hash, folder_ / "source");
   }
   write_file(folder_ / checked_out_mark, commit.hash + '\n');
-  remove_oldest_revisions(repository_, parent);
+  remove_oldest_revisions(repository_, folder_.parent_path());
 }
 
 fs::path RevisionFolder::in_worktree(const fs::path& path_in_checkout) const {
@@ -117,9 +141,10 @@ TargetPlace RevisionFolder::set_up() {
 
 void RevisionFolder::run_setup_command() const {
   // Within a git hook, these variables would point the command's git at the user's checkout.
-  const Exit exit = run_process({{"env", "--unset=GIT_DIR", "--unset=GIT_WORK_TREE", "--unset=GIT_INDEX_FILE",
-                                  "sh", "-c", settings_.setup},
-                                 folder_ / "source"});
+  std::vector<std::string> arguments = shell_arguments(settings_.setup);
+  arguments.insert(arguments.begin(),
+                   {"env", "--unset=GIT_DIR", "--unset=GIT_WORK_TREE", "--unset=GIT_INDEX_FILE"});
+  const Exit exit = run_process({arguments, folder_ / "source"});
   if (exit.succeeded()) return;
   throw_if_disk_is_full(exit, folder_);
   throw Error("--setup failed: {}", run_failure_cause(exit));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "driver/places/target_place.hpp"
 #include "util/file_lock.hpp"
 #include "util/git.hpp"
@@ -16,6 +18,14 @@ struct RevisionSettings {
   // The checkout that holds the benchmarks' sources.
   std::optional<GitRepository> repository() const;
 };
+
+using RevisionLocks = std::vector<std::shared_ptr<FileLock>>;
+
+// Reserves the folders of commits that are about to be used together. So that two commands cannot wait for
+// each other, this waits for the folders in one fixed order, and first calls `release_others`, which must
+// close every RevisionFolder that is still open. Throws Error.
+RevisionLocks lock_revisions(const RevisionSettings& settings, const std::vector<GitCommit>& commits,
+                             const std::function<void()>& release_others = {});
 
 // A worktree of one commit with its builds, under .tunedb/revisions of the user's directory. It is kept for
 // the next command that wants this commit with these settings. Only the latest few are kept.

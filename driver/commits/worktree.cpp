@@ -1,12 +1,33 @@
 #include "driver/commits/worktree.hpp"
 
+#include <fstream>
+
 #include "util/log.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
+namespace {
+
+// Removes git's records of those of tunedb's worktrees that the user has deleted. `git worktree prune` would
+// also remove those of the user's worktrees that are only out of reach for now.
+void prune_deleted_worktrees(const GitRepository& repository) {
+  const fs::path records = repository.root() / repository.output({"rev-parse", "--git-path", "worktrees"});
+  std::error_code absent;
+  for (const fs::directory_entry& record : fs::directory_iterator(records, absent)) {
+    std::string link;
+    std::getline(std::ifstream(record.path() / "gitdir"), link);
+    const fs::path folder = (record.path() / link).parent_path();
+    if (contains(link, "/.tunedb/revisions/") &&
+        fs::status(folder, absent).type() == fs::file_type::not_found)
+      fs::remove_all(record.path(), absent);
+  }
+}
+
+}  // namespace
 
 void add_worktree(const GitRepository& repository, const std::string& commit, const fs::path& folder) {
-  // --force takes over git's record of a folder that the user has deleted.
+  prune_deleted_worktrees(repository);
+  // --force takes over git's record of a folder that has been emptied.
   repository.output({"-c", "core.hooksPath=/dev/null", "worktree", "add", "--quiet", "--force", "--force",
                      "--detach", folder, commit});
   if (!fs::exists(folder / ".gitmodules")) return;
