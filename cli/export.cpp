@@ -21,16 +21,29 @@ std::string write_layout(Context& context, const std::string& layout, const fs::
   return count_of(export_tunedb_database(context.files(), options, file), "measurement");
 }
 
+// The layout that is asked for, or that the file's name suggests. A name that promises another format is
+// refused.
+std::string layout_for(const Arguments& arguments, const fs::path& output) {
+  const std::string ending = lowercase(output.extension().string());
+  std::string layout = ending == ".json" && !arguments.has("--layout")
+                           ? "t4"
+                           : arguments.choice("--layout", {"cccl", "t4", "tunedb"});
+  const bool is_of_other_format =
+      !ending.empty() && contains(".csv .tsv .txt .md .html .xls .xlsx .parquet .gz .zip ", ending + ' ');
+  if (is_of_other_format || (ending == ".json" && layout != "t4")) {
+    throw UsageError(
+        "the layout {} is {}, not {}; name the file {}, or for rows of CSV or JSON use `tunedb show --format "
+        "csv`",
+        layout, layout == "t4" ? "JSON" : "a SQLite database", ending, layout == "t4" ? "*.json" : "*.db");
+  }
+  return layout;
+}
+
 int export_results(Context& context) {
   const Arguments& arguments = context.arguments;
-  const std::string layout = arguments.choice("--layout", {"cccl", "t4", "tunedb"});
   if (!arguments.has("--output")) throw UsageError("export needs a file to write; name it with --output");
+  const std::string layout = layout_for(arguments, arguments.text("--output"));
   const fs::path output = context.new_file(arguments.text("--output"));
-  if (!arguments.has("--layout") && (output.extension() == ".csv" || output.extension() == ".json")) {
-    log::warn(
-        "{} will be a SQLite database; for JSON give --layout t4, and for CSV use `tunedb show --format csv`",
-        output.string());
-  }
   // SQLite would apply the old file's log to the new one.
   for (const char* ending : {"-wal", "-journal"}) {
     if (!fs::exists(output.string() + ending)) continue;
@@ -54,19 +67,20 @@ int export_results(Context& context) {
 }  // namespace
 
 CommandSpec export_command() {
-  return {.name = "export",
-          .operands = "[FILE...]",
-          .summary =
-              "Write results as CCCL's own tables, as a tunedb database, or as the autotuning community's T4 "
-              "JSON",
-          .flags = Flags{{"--layout", "cccl|t4|tunedb", "The format (default: cccl)"},
-                         {"--output", "FILE", "The file to write"},
-                         {"--force", "", "Replace it even if it is a database"}} +
-                   selection_flags() + origin_flags("--from-revision,--revision") + place_flags(),
-          .examples = {"tunedb export --layout cccl --output plain.db",
-                       "tunedb export --layout t4 -a SampleT=I8 --output i8.json",
-                       "tunedb export --layout tunedb --revision v3.2 --device H100 --output h100.db"},
-          .run = export_results};
+  return {
+      .name = "export",
+      .operands = "[FILE...]",
+      .summary =
+          "Write results as CCCL's own tables, as a tunedb database, or as the autotuning community's T4 "
+          "JSON",
+      .flags = Flags{{"--layout", "cccl|t4|tunedb", "The format (default: t4 for *.json, otherwise cccl)"},
+                     {"--output", "FILE", "The file to write"},
+                     {"--force", "", "Replace it even if it is a database"}} +
+               selection_flags() + origin_flags("--from-revision,--revision") + place_flags(),
+      .examples = {"tunedb export --layout cccl --output plain.db",
+                   "tunedb export --layout t4 -a SampleT=I8 --output i8.json",
+                   "tunedb export --layout tunedb --revision v3.2 --device H100 --output h100.db"},
+      .run = export_results};
 }
 
 }  // namespace tunedb::cli

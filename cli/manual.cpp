@@ -12,7 +12,7 @@ constexpr std::array<std::pair<const char*, const char*>, 5> exit_codes = {
     {{"0", "Done. A variant that fails is a result, not an error"},
      {"1", "Failed: a base did not build or run, nothing matched, or a file is unreadable or damaged"},
      {"2", "A mistake on the command line"},
-     {"3", "A gate tripped: --fail-on or --fail-on-slow found such a state"},
+     {"3", "A gate tripped: --fail-on found such a state"},
      {"130", "Interrupted"}}};
 
 constexpr std::array<std::pair<const char*, const char*>, 6> variables = {

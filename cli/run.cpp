@@ -52,9 +52,9 @@ int run_sweeps(Context& context) {
   if (arguments.has("--list-benches")) return list_benchmarks(context);
   Sweeping sweeping(context, plan_of_run(arguments));
   Output& out = context.output();
-  // A script may read those lines from a pipe, and CCCL's users know them. Other people get the ranking.
-  const bool writes_lines =
-      out.is_for_people() && (context.terminal.columns == 0 || sweeping.listed().is_cccl);
+  // In a build directory, a script may read those lines from a pipe, and CCCL's users know them.
+  const bool writes_lines = out.is_for_people() && sweeping.place().file().empty() &&
+                            (context.terminal.columns == 0 || sweeping.listed().is_cccl);
   const CcclLines lines(context.out, writes_lines);
   lines.write(fmt::format("&&&& RUNNING bench\n ctk:  {}\ncccl:  {}", sweeping.listed().toolkit,
                           sweeping.listed().revision));

@@ -28,7 +28,6 @@ void refuse_summary_file(const fs::path& file, const Context& context) {
 Flags gate_flags() {
   return {{"--fail-on", "LIST",
            "Exit with 3 if a state that is not hidden is any of slow, broken, missing, undecided", true},
-          {"--fail-on-slow", "", "The same as --fail-on slow,broken"},
           {"--summary", "FILE", "Also write Markdown for a pull request, with the worst states first"}};
 }
 
@@ -39,7 +38,6 @@ Gate::Gate(const Context& context) {
     summary_file_ = context.path(arguments.text("--summary"));
     refuse_summary_file(summary_file_, context);
   }
-  if (arguments.has("--fail-on-slow")) refused_ = {Objection::slow, Objection::broken};
   for (const std::string& list : arguments.list("--fail-on")) {
     for (const std::string_view word : split(list, ',')) {
       const auto* const name = std::ranges::find(objection_names, lowercase(trim(word)));

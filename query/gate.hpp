@@ -9,8 +9,7 @@ namespace tunedb::query {
 
 Flags gate_flags();
 
-// Turns a comparison into an exit code, as `--fail-on` and `--fail-on-slow` ask, and into the file of
-// `--summary`.
+// Turns a comparison into an exit code, as `--fail-on` asks, and into the file of `--summary`.
 class Gate {
 public:
   // Throws Error.

@@ -95,11 +95,8 @@ size_t Sender::ask_limit() const { return count_in(exchange({}), "/max_bytes", o
 
 ImportCounts Sender::send(const fs::path& database) const {
   const std::string body = exchange(database);
-  // An earlier release forgets nothing, and does not say so.
-  const size_t forgotten =
-      contains(body, "forgotten_runs") ? count_in(body, "/0/forgotten_runs", origin_) : 0;
   return {count_in(body, "/0/runs", origin_), count_in(body, "/0/measurements", origin_),
-          count_in(body, "/0/known_runs", origin_), forgotten};
+          count_in(body, "/0/known_runs", origin_), count_in(body, "/0/forgotten_runs", origin_)};
 }
 
 }  // namespace tunedb::service

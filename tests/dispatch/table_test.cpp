@@ -229,8 +229,9 @@ TEST_CASE("a header's names depend neither on the winner nor on other results") 
 
 TEST_CASE("a header holds a value whole, or is refused") {
   const auto header_with = [](const std::string& value) {
-    const SyntheticResults results(
-        {{{whole_axis("size", {1})}, {value}, [](size_t variant, const Point&) { return variant == 0 ? 2.0 : 1.0; }}});
+    const SyntheticResults results({{{whole_axis("size", {1})}, {value}, [](size_t variant, const Point&) {
+                                       return variant == 0 ? 2.0 : 1.0;
+                                     }}});
     return tunedb({"best", results.file, "--emit", "header"});
   };
   for (const char* value : {"dir\\", "a\nb", "tcp://host", "a /* b", "it's", "a##b", R"("a\")"})

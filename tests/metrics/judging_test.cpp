@@ -31,10 +31,11 @@ TEST_CASE("compare judges a metric in its own direction, and the gate follows") 
   CHECK(states[0].number("cmp_time") == 30);
   CHECK(states[0].at("objective") == "psnr");
   CHECK_HAS(states[2].at("reason"), "no number for the metric");
-  const Ran gated = results.run({"compare", "base", "x_1", "--objective", "psnr", "--fail-on-slow"});
+  const Ran gated =
+      results.run({"compare", "base", "x_1", "--objective", "psnr", "--fail-on", "slow,broken"});
   CHECK(gated.code == 3);
   CHECK_HAS(gated.out, "Ref psnr");
-  CHECK(results.run({"compare", "base", "x_1", "--fail-on-slow"}).code == 0);
+  CHECK(results.run({"compare", "base", "x_1", "--fail-on", "slow,broken"}).code == 0);
 }
 
 TEST_CASE("a metric's verdict holds at zero, below it and at infinity") {

@@ -114,7 +114,7 @@ TEST_CASE("ab names what crashes, hangs, is missing or does not build, and the g
 
   write_file(project.sources / "k.cpp", "#error not today\n");
   const JsonRows unbuilt =
-      rows_of_gate(project.run(one_state + Words{"--format", "json", "--fail-on-slow"}), 3);
+      rows_of_gate(project.run(one_state + Words{"--format", "json", "--fail-on", "slow,broken"}), 3);
   CHECK_HAS(unbuilt.only().at("reason"), "CMP did not build");
   CHECK_HAS(unbuilt.only().at("reason"), "not today");
   check_refused(project.run({"ab", ".", "."}), 1, {"not today", "no state in common"});

@@ -74,7 +74,8 @@ TEST_CASE("best names base unless a variant really beats it, within the regressi
   CHECK(rows({"best", file, "--margin", "50%"}).only().at("variant") == "base");
 
   write_file(folder / "all.c",
-             swept().succeed({"best", "--emit", "header", "--suffix", "benchmark,workload"}).out + "int items = TUNE_ITEMS_SIM_TILE_I8;\n");
+             swept().succeed({"best", "--emit", "header", "--suffix", "benchmark,workload"}).out +
+                 "int items = TUNE_ITEMS_SIM_TILE_I8;\n");
   output_of({"cc", "-Werror", "-fsyntax-only", folder / "all.c"});
 }
 
@@ -88,7 +89,7 @@ TEST_CASE("a selection that finds nothing says what there is") {
 
 TEST_CASE("T4 has a result for each variant, with why it is invalid") {
   const TemporaryDirectory folder;
-  swept().succeed({"export", "--layout", "t4", "-a", "T=F32", "--output", folder / "t4.json"});
+  swept().succeed({"export", "-a", "T=F32", "--output", folder / "t4.json"});
   const JsonRows results =
       parse_rows(nlohmann::json::parse(read_file(folder / "t4.json")).at("results").dump());
   CHECK(results.size() == 8);

@@ -29,8 +29,8 @@ TEST_CASE("rows match by their axes, in any order, and the unmatched are counted
   CHECK_HAS(table.out, "3 states compared: 1 FAST, 1 SLOW, 1 SAME, 0 AMBG");
   CHECK_HAS(table.out, "Geometric mean of the change in time: -6.2");
   CHECK_HAS(table.out, "only in REF: demo.copy[N=4, T=a]");
-  CHECK(tunedb({"compare", ref, cmp, "--fail-on-slow"}).code == 3);
-  CHECK(tunedb({"compare", ref, cmp, "--fail-on-slow", "--threshold-diff", "0.05"}).code == 0);
+  CHECK(tunedb({"compare", ref, cmp, "--fail-on", "slow,broken"}).code == 3);
+  CHECK(tunedb({"compare", ref, cmp, "--fail-on", "slow,broken", "--threshold-diff", "0.05"}).code == 0);
   check_refused(tunedb({"compare", ref}), 2, {"two sides"});
   check_refused(tunedb({"compare", ref, cmp, "--threshold-diff", "5"}), 2, {"5%"});
   check_refused(tunedb({"compare", ref, cmp, "-a", "N=4"}), 1, {"share no state"});

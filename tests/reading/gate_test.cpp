@@ -48,10 +48,10 @@ TEST_CASE("the gate tells slow, broken, missing and undecided states apart") {
   CHECK(kinds_that_trip({"compare", ref, crash, "--threshold-diff", "50%"}) == Words{"broken"});
   CHECK(kinds_that_trip({"compare", crash, ref}) == Words{"undecided"});
   CHECK(tunedb({"compare", ref, fewer, "--fail-on", "slow, missing"}).code == 3);
-  CHECK(tunedb({"compare", ref, fewer, "--fail-on-slow"}).code == 0);
+  CHECK(tunedb({"compare", ref, fewer, "--fail-on", "slow,broken"}).code == 0);
   check_refused(tunedb({"compare", ref, ref, "--fail-on", "slow,crash"}), 2, {"'crash'", "broken"});
 
-  const Ran gate = tunedb({"compare", ref, crash, "--fail-on-slow"});
+  const Ran gate = tunedb({"compare", ref, crash, "--fail-on", "slow,broken"});
   CHECK(gate.code == 3);
   CHECK_HAS(gate.out, "| CMP failed: Unexpected error: illegal access; at 0 |");
   CHECK_HAS(gate.err, "1 broken state");
@@ -84,7 +84,7 @@ TEST_CASE("a trial that crashed or did not build is broken in every state") {
 
     standin.edit("odd.c", "#if !TUNE_BASE", "#if 1");
     CHECK(standin.run(run).code == 1);
-    CHECK(tunedb(comparison + Words{"--fail-on-slow"}).code == 3);
+    CHECK(tunedb(comparison + Words{"--fail-on", "slow,broken"}).code == 3);
     CHECK_HAS(rows(comparison).where("variant", "base").at(0).at("reason"), "CMP did not build: ");
     CHECK(rows(comparison).at(0).at("device") == all.at(0).at("device"));
   }

@@ -44,8 +44,9 @@ TEST_CASE("the API returns what the command prints") {
   }
   CHECK(service.get("api/v1/analyze?format=csv").body ==
         succeed({"analyze", "--format", "csv", three_revisions()}).out);
-  CHECK(service.get("api/v1/best?emit=header&suffix=benchmark,workload,device").body ==
-        succeed({"best", "--emit", "header", "--suffix", "benchmark,workload,device", three_revisions()}).out);
+  CHECK(
+      service.get("api/v1/best?emit=header&suffix=benchmark,workload,device").body ==
+      succeed({"best", "--emit", "header", "--suffix", "benchmark,workload,device", three_revisions()}).out);
   CHECK(service.get("api/v1/sol", {"-r", "5-999999"}).body == service.get("api/v1/sol").body);
 }
 

@@ -134,7 +134,8 @@ TEST_CASE("what would otherwise pass in silence is said") {
   CHECK_HAS(standin.succeed({"run", "-R", "sim.plain", "--num-shards", "2"}).err, "only shard 0 of 2");
   CHECK_HAS(standin.succeed({"run", "-R", "sim.tile", "--base-only", "-a", "T=I8,F32"}).err, "T=[I8,F32]");
   CHECK_HAS(standin.succeed({"run", "-R", "sim.deep", "--time-limit", "1s"}).err, "is up");
-  CHECK_HAS(standin.succeed({"export", "--output", "all.csv"}).err, "SQLite");
+  check_refused(standin.run({"export", "--output", "all.csv"}), 2, {"SQLite", "show --format csv"});
+  check_refused(standin.run({"export", "--layout", "tunedb", "--output", "all.JSON"}), 2, {"SQLite"});
   CHECK_HAS(standin.run({"run", "-R", "sim.plain"}, {"SIM_DEVICES=0"}).out, "&&&& FAILED");
   check_refused(tunedb({"init", standin.sources}), 1, {"holds a project's sources"});
 }
