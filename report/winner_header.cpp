@@ -125,7 +125,8 @@ void write_winner_header(const Query& query, const WinnerRules& rules,
   if (!collision.empty())
     throw Error("{} would have the same names; {}", collision,
                 remedy_for_shared_names(all_parts, suffix_parts));
-  out << join(sections, "\n");
+  // This line is also how a search knows that including the header is no edit of the benchmark.
+  out << "// `tunedb best` made this header. Do not edit it.\n" << join(sections, "\n");
 }
 
 }  // namespace tunedb

@@ -10,6 +10,7 @@
 #include "service/pages/case_key.hpp"
 #include "service/pages/leaderboard.hpp"
 #include "service/pages/pages.hpp"
+#include "util/text.hpp"
 
 namespace tunedb::service {
 namespace {
