@@ -16,13 +16,17 @@ struct Card {
 
 // This machine's processor, named as the harness names it.
 Card processor_card();
-// The GPUs of a program that cannot list them itself: those that nvidia-smi and CUDA_VISIBLE_DEVICES show.
-// Where neither tells, the numbers in `wanted` are taken on trust.
+// The cards and MIG slices that the CUDA driver shows, in its order. There are none without that driver.
+std::vector<Card> cuda_cards();
+// Those of them that `wanted` picks. A number that names none is left for choose_cards to refuse.
+std::vector<Card> wanted_cuda_cards(const std::string& wanted);
+// The GPUs of a program that cannot list them itself. Where the CUDA driver shows none, CUDA_VISIBLE_DEVICES
+// or the numbers in `wanted` are taken on trust.
 std::vector<Card> visible_cards(const std::string& wanted);
 
 // The cards that `wanted` ("0,1", "all", or empty for the first) picks from those a benchmark lists, each
 // with its identity filled in, and grouped by model.
-std::vector<std::vector<Card>> choose_cards(std::vector<Card> listed, const std::string& wanted);
+std::vector<std::vector<Card>> choose_cards(const std::vector<Card>& listed, const std::string& wanted);
 
 // The right to measure on a card, among all processes of this machine.
 class CardLock {
@@ -31,6 +35,8 @@ public:
 
   // Of two processes that keep trying, each gets every other turn.
   bool try_lock();
+  // Says so if it has to wait. Throws Interrupted.
+  void lock();
   void unlock() { card_.unlock(); }
   // Gives up the place in the queue that a failed try_lock took.
   void stop_waiting() { queue_.unlock(); }

@@ -2,16 +2,10 @@
 #include <algorithm>
 #include <set>
 
-#include "support/standin.hpp"
+#include "cuda/simulated_machine.hpp"
 
 namespace tunedb::test {
 namespace {
-
-// One build directory serves all tests, since the harness takes nvcc a while.
-const SampleProject& cuda_project() {
-  static const SampleProject project("tests/cuda/project", {"-G", "Ninja"});
-  return project;
-}
 
 // What a command did to the simulated card.
 struct CardUse {
@@ -19,21 +13,13 @@ struct CardUse {
   size_t launches = 0;   // Those of the benchmark's kernel.
 };
 
-CardUse run_on_simulated_card(const Words& arguments, const Words& faults = {}) {
-  const SampleProject& project = cuda_project();
-  const fs::path log = project.folder / "cuda.log";
-  write_file(log, "");
-  const fs::path runtime = program().parent_path().parent_path() / "tests/simcuda";
-  project.succeed(arguments,
-                  faults + Words{"LD_LIBRARY_PATH=" + runtime.string(), "SIMCUDA_LOG=" + log.string()});
-  const std::string text = read_file(log);
-  std::set<std::string_view> processes;
-  size_t launches = 0;
-  for (const std::string_view line : split(text, '\n')) {
-    if (contains(line, " launch ")) processes.insert(line.substr(0, line.find(' ')));
-    launches += contains(line, " launch _Z5scale") ? 1 : 0;
-  }
-  return {processes.size(), launches};
+CardUse run_on_simulated_card(const Words& arguments, const Words& settings = {}) {
+  const SimulatedMachine machine(settings);
+  cuda_project().succeed(arguments, machine.environment());
+  const Words launches = machine.logged("launch");
+  std::set<std::string> processes;
+  for (const std::string& line : launches) processes.insert(line.substr(0, line.find(' ')));
+  return {processes.size(), machine.logged("launch _Z5scale").size()};
 }
 
 void check_times_are_own(const std::string& database, size_t variants) {

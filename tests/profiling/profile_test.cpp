@@ -71,7 +71,9 @@ TEST_CASE("profile takes the best variant so far, and every kernel of a program 
   standin.succeed(
       {"run", "-R", "sim.tile", "-a", "T=F32", "--variant", "ipt_4.tpb_256", "--variant", "ipt_6.tpb_256"});
   check_refused(standin.run({"roofline"}), 1, {"holds no profiles", "tunedb profile"});
-  const Ran ran = standin.succeed(profile_of({"-a", "Bins=32", "--format", "json"}), {"NCU_MARKS=no"});
+  const Ran ran = standin.succeed(profile_of({"-a", "Bins=32", "--format", "json"}),
+                                  {"NCU_MARKS=no", "NCU_ENDING=.ncu-repz"});
+  CHECK(parse_rows(ran.out).front().at("report").ends_with(".ncu-repz"));
   CHECK_HAS(ran.err, "set-up kernels");
   CHECK(parse_rows(ran.out).where("kernel", "fill").column("variant") == Words{"base", "ipt_4.tpb_256"});
   CHECK(standin.rows({"roofline", "--kernel", "sweep"}).size() == 2);

@@ -190,20 +190,16 @@ TEST_CASE("builds in the manifest's folder never give a variant another's progra
   CHECK_HAS(stale.ok({"run"}).err, "only with -B");
 }
 
-TEST_CASE("a benchmark for a GPU sees one card, and uses each that is chosen") {
+TEST_CASE("a benchmark for a GPU sees one card, and uses each that is chosen, even without CUDA's driver") {
   const Project project("tunedb.toml", manifest_with(R"(
 device = "gpu"
 run = "echo $CUDA_VISIBLE_DEVICES >>cards.log; sleep 0.02; echo took {x} ms"
 parameters.x = "1:12:1"
 )"));
-  fs::create_directory(project.path() / "bin");
-  project.write("bin/nvidia-smi",
-                "#!/bin/sh\nfor i in 0 1 2; do echo NVIDIA H100 PCIe, GPU-$i, 580.1; done\n");
-  fs::permissions(project.path() / "bin/nvidia-smi", fs::perms::owner_all);
-  project.ok({"run", "--devices", "all"}, {"CUDA_VISIBLE_DEVICES=2,1"});
+  CHECK_HAS(project.ok({"run", "--devices", "all"}, {"CUDA_VISIBLE_DEVICES=62,61"}).err, "CCCL_BENCH_GPU");
   const Words seen = project.lines("cards.log");
-  CHECK(std::set(seen.begin(), seen.end()) == std::set<std::string>{"1", "2"});
-  CHECK(project.rows({"show"}).where("variant", "x_12").only().at("device") == "H100 PCIe");
+  CHECK(std::set(seen.begin(), seen.end()) == std::set<std::string>{"61", "62"});
+  CHECK(project.rows({"show"}).where("variant", "x_12").only().at("device") == "GPU");
 }
 
 TEST_CASE("a mistake in a manifest gets its line, its cause and the nearest key") {

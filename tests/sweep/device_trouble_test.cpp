@@ -58,21 +58,6 @@ TEST_CASE("a stored result that is faster than memory allows is warned of, and n
   CHECK_FALSE(contains(said, "; best " + winner));
 }
 
-TEST_CASE("a card among other models is known by its UUID, however it is named") {
-  const Standin standin;
-  const fs::path mock = standin.folder / "nvidia-smi";
-  write_file(mock,
-             "#!/bin/sh\necho 'NVIDIA T400, GPU-bbbb, 580.1'\necho 'NVIDIA Big, GPU-aaaa1111, 580.1'\n");
-  fs::permissions(mock, fs::perms::owner_all);
-  const Words machine = {"SIM_NO_UUID=1", "SIM_MODEL=NVIDIA Big",
-                         "PATH=" + standin.folder.path().string() + ':' + environment("PATH")};
-  for (const Words& naming : {Words{"CUDA_VISIBLE_DEVICES=0"}, Words{"CUDA_VISIBLE_DEVICES=GPU-aaaa"},
-                              Words{"CUDA_VISIBLE_DEVICES=1", "CUDA_DEVICE_ORDER=PCI_BUS_ID"}}) {
-    standin.succeed({"run", "-R", "sim.plain"}, machine + naming);
-  }
-  CHECK(sql(standin.database, "SELECT card FROM sweep").column("card") == Words{"GPU-aaaa1111"});
-}
-
 TEST_CASE("arguments with which NVBench changes the card are refused") {
   const Standin standin;
   for (const char* flag : {"--lock-gpu-clocks", "--lgc", "--persistence-mode", "--pm"})

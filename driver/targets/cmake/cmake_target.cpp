@@ -2,6 +2,7 @@
 
 #include "driver/processes/diagnosis.hpp"
 #include "driver/search/allowed.hpp"
+#include "driver/targets/cmake/machine_code.hpp"
 #include "driver/targets/cmake/process_runner.hpp"
 #include "driver/targets/cmake/registry.hpp"
 #include "driver/targets/cmake/turn_runner.hpp"
@@ -18,13 +19,16 @@ CmakeBenchmark::CmakeBenchmark(BuildDirectory& own_directory, Sweep named, const
   description.base_build_time = builder.known_base_build_time();
   description.arguments = shell_command(options.benchmark_arguments);
   format_1_fingerprint = builder.fingerprint().format_1_value();
-  BenchmarkListing listing = list_benchmark(builder.base_executable());
+  // This comes first, since without code for the card, NVBench cannot even list its benchmarks.
+  require_machine_code(builder.base_executable(), directory.folder_of(description.benchmark + ".base"),
+                       wanted_cuda_cards(options.devices));
+  BenchmarkListing listing = list_benchmark(builder.base_executable(), options.devices);
   description.subbenches = std::move(listing.subbenches);
   if (options.wants_batch_times && listing.takes_turns)
     log::warn("{} has tunedb's harness, which times no launches back to back, so --batch-times does nothing",
               description.benchmark);
   if (options.wants_batch_times && !listing.takes_turns) add_batch_time_subbenches(description.subbenches);
-  cards = list_devices(builder.base_executable());
+  cards = std::move(listing.cards);
 
   const bool is_for_cpu = cards.front().device.is_cpu;
   compiler_.emplace(directory, builder, events_.pool, description, is_for_cpu, listing.takes_turns);

@@ -6,6 +6,12 @@
 #include "util/text.hpp"
 
 namespace tunedb {
+namespace {
+
+// ncu adds the ending, which is .ncu-repz in its newest releases.
+constexpr const char* report_stem = "profile";
+
+}  // namespace
 
 Nsight::Nsight(const std::string& program, bool full_set)
     : program_(program.empty()          ? "ncu"
@@ -29,7 +35,7 @@ Command Nsight::profiling(Command benchmark, bool only_marked) const {
                                         "--profile-from-start",
                                         only_marked ? "off" : "on",
                                         "--export",
-                                        report_name,
+                                        report_stem,
                                         "--metrics",
                                         join(nsight_metrics(), ",")};
   if (full_set_) {
@@ -41,6 +47,13 @@ Command Nsight::profiling(Command benchmark, bool only_marked) const {
   }
   benchmark.arguments.insert(benchmark.arguments.begin(), arguments.begin(), arguments.end());
   return benchmark;
+}
+
+fs::path Nsight::report_in(const fs::path& folder) {
+  for (const char* ending : {".ncu-rep", ".ncu-repz"}) {
+    if (fs::path report = folder / (std::string(report_stem) + ending); fs::exists(report)) return report;
+  }
+  return {};
 }
 
 void Nsight::throw_if_unusable(const Exit& exit) {

@@ -8,14 +8,14 @@ namespace tunedb {
 // Talking to Nsight Compute's command line.
 class Nsight {
 public:
-  static constexpr const char* report_name = "profile.ncu-rep";
-
   // `program` may be empty, for the ncu on PATH. Throws Error if it is not there.
   Nsight(const std::string& program, bool full_set);
 
-  // Runs a benchmark under ncu, which leaves `report_name` in the benchmark's folder. With `only_marked`,
+  // Runs a benchmark under ncu, which leaves a report in the benchmark's folder. With `only_marked`,
   // only what runs between cudaProfilerStart and cudaProfilerStop is profiled.
   Command profiling(Command benchmark, bool only_marked) const;
+  // The report that such a run left in `folder`; empty if there is none.
+  static fs::path report_in(const fs::path& folder);
   // Throws MachineError if that run failed for a reason that the next would too.
   static void throw_if_unusable(const Exit& exit);
   // Its first error, if it printed one.

@@ -1,7 +1,5 @@
 #include "driver/targets/cmake/profile_run.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "db/stored_profiles.hpp"
@@ -10,7 +8,6 @@
 #include "driver/targets/nvbench/executable.hpp"
 #include "driver/targets/nvbench/state_arguments.hpp"
 #include "model/variant_header.hpp"
-#include "util/interrupt.hpp"
 #include "util/log.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
@@ -69,15 +66,15 @@ public:
         &declared_,       {state}};
     invocation.user_arguments.emplace_back("--profile");
     if (!measure(invocation, name, profile)) return;
-    const fs::path report = folder->path() / Nsight::report_name;
-    if (!fs::exists(report) && std::exchange(only_marked_, false)) {
+    if (Nsight::report_in(folder->path()).empty() && std::exchange(only_marked_, false)) {
       log::note(
           "{} does not call cudaProfilerStart, so its set-up kernels are profiled too; --kernel picks among "
           "them",
           prepared_.name());
       if (!measure(invocation, name, profile)) return;
     }
-    if (!fs::exists(report)) throw Error("ncu saw no kernel in {}; profile a state that launches one", name);
+    const fs::path report = Nsight::report_in(folder->path());
+    if (report.empty()) throw Error("ncu saw no kernel in {}; profile a state that launches one", name);
     profile.finished = wall_clock();
     profile.report = keep(report, profile);
     profile.kernels = plan_.nsight.counters_in(profile.report);
@@ -107,11 +104,7 @@ private:
     profile.command =
         replace_all(shell_command(command.arguments), invocation.executable.parent_path().string() + '/', "");
     CardLock card(prepared_.cards.front().device);
-    while (!card.try_lock()) {
-      log::warn("device {} is in use by another tunedb; taking turns", invocation.card.index);
-      throw_if_interrupted();
-      usleep(50'000);
-    }
+    card.lock();
     const Exit exit = run_process(command);
     Nsight::throw_if_unusable(exit);
     if (const std::string error = Nsight::error_in(exit); !error.empty())
@@ -132,9 +125,9 @@ private:
         name,
         [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0 && !contains("._-", {&c, 1}); },
         '_');
-    fs::path kept =
-        fs::absolute(plan_.reports).lexically_normal() /
-        fmt::format("{}.{}.ncu-rep", name, digest_of(prepared_.recorder.sweep(0), profile).substr(0, 8));
+    fs::path kept = fs::absolute(plan_.reports).lexically_normal() /
+                    fmt::format("{}.{}{}", name, digest_of(prepared_.recorder.sweep(0), profile).substr(0, 8),
+                                report.extension().string());
     std::error_code failure;
     fs::create_directories(plan_.reports, failure);
     if (!failure) fs::copy_file(report, kept, failure);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "driver/engine/options.hpp"
 #include "driver/engine/runner.hpp"
 #include "driver/targets/command/command_compiler.hpp"
 
@@ -27,7 +28,7 @@ public:
 
 // Asks base, if the benchmark's protocol has it list its states. Throws Error.
 std::unique_ptr<RunProtocol> open_protocol(const CommandBenchmark& benchmark, CommandCompiler& compiler,
-                                           const std::vector<std::string>& user_arguments);
+                                           const MeasuringOptions& options);
 
 // Takes each turn by running a manifest's `run` command. The first is followed by its `check`.
 class CommandSampler : public Sampler {

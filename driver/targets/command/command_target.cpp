@@ -67,7 +67,7 @@ public:
   OpenCommandBenchmark(const CommandBenchmark& benchmark, const MeasuringOptions& options)
       : sources_(benchmark.name, benchmark.folder, input_files_of(benchmark)),
         compiler_(benchmark, events_, sources_),
-        protocol_(open_protocol(benchmark, compiler_, options.benchmark_arguments)) {
+        protocol_(open_protocol(benchmark, compiler_, options)) {
     if (!options.builds_base_on_demand) compiler_.first_base();
     description = benchmark.description();
     description.fingerprint = sources_.fingerprint(settings_of(benchmark), benchmark);

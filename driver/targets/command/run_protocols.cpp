@@ -98,9 +98,18 @@ public:
       : ListingProtocol(benchmark, std::move(user_arguments)) {
     const std::string line = line_of_base(benchmark, compiler) + ' ' + shell_command(user_arguments_);
     chooses_min_time_ = contains(line, "--benchmark_min_time");
-    Command command = shell_line(benchmark, line + " --benchmark_list_tests=true", 300);
-    command.keep_stdout = true;
-    const Exit exit = run_process(command);
+    const auto list_with = [&](std::string_view flag) {
+      // After 1.9.5, the list comes in the format that the user may have chosen for results.
+      Command command = shell_line(
+          benchmark, fmt::format("{} --benchmark_list_tests=true --benchmark_format=console {}", line, flag),
+          300);
+      command.keep_stdout = true;
+      return run_process(command);
+    };
+    Exit exit = list_with(warm_up_flag);
+    // Releases before 1.7 refuse that flag.
+    adds_warm_up_ = exit.succeeded() && !contains(line, "--benchmark_min_warmup_time");
+    if (!exit.succeeded()) exit = list_with("");
     std::vector<std::string> names;
     for (const std::string_view name : split(exit.output, '\n')) {
       if (!trim(name).empty() && std::ranges::count(names, trim(name)) == 0) names.emplace_back(trim(name));
@@ -130,10 +139,15 @@ public:
                                        "--benchmark_out_format=json", "--benchmark_out=" + file.string()});
     // The default of half a second would make a turn far longer than the machine's speed holds.
     if (!chooses_min_time_) arguments.emplace_back("--benchmark_min_time=0.003");
+    if (adds_warm_up_) arguments.emplace_back(warm_up_flag);
     return Process{arguments, [file, name = found->second](const Exit&) { return read(file, name); }};
   }
 
 private:
+  // One iteration that does not count. Otherwise a slow start, such as CUDA's, is the first sample, and also
+  // fixes the number of iterations at 1.
+  static constexpr const char* warm_up_flag = "--benchmark_min_warmup_time=0.000001";
+
   std::string key_of(const State& state) const {
     return state_key(listed_[state.subbench].name, state.point);
   }
@@ -153,20 +167,23 @@ private:
 
   std::map<std::string, std::string> name_of_state_;
   bool chooses_min_time_ = false;
+  bool adds_warm_up_ = false;
 };
 
 // An executable of NVBench's, or of tunedb's harness. Each turn is a short process in one state.
 class NvbenchProtocol : public ListingProtocol {
 public:
-  NvbenchProtocol(const CommandBenchmark& benchmark, CommandCompiler& compiler, Arguments user_arguments)
-      : ListingProtocol(benchmark, std::move(user_arguments)) {
+  NvbenchProtocol(const CommandBenchmark& benchmark, CommandCompiler& compiler,
+                  const MeasuringOptions& options)
+      : ListingProtocol(benchmark, options.benchmark_arguments) {
     const fs::path script = compiler.scratch() / benchmark.name;
     write_file(script,
                fmt::format("#!/bin/sh\ncd {} || exit\n{} \"$@\"\n", shell_quote(benchmark.folder.string()),
                            line_of_base(benchmark, compiler)));
     fs::permissions(script, fs::perms::owner_all);
-    declare(list_benchmark(script).subbenches);
-    cards = list_devices(script);
+    BenchmarkListing listing = list_benchmark(script, options.devices);
+    declare(std::move(listing.subbenches));
+    cards = std::move(listing.cards);
     if (knows_flag(script, "--no-batch")) user_arguments_.emplace_back("--no-batch");
   }
 
@@ -198,12 +215,12 @@ public:
 }  // namespace
 
 std::unique_ptr<RunProtocol> open_protocol(const CommandBenchmark& benchmark, CommandCompiler& compiler,
-                                           const Arguments& user_arguments) {
+                                           const MeasuringOptions& options) {
   if (benchmark.protocol == Protocol::plain)
-    return std::make_unique<PlainProtocol>(benchmark, user_arguments);
+    return std::make_unique<PlainProtocol>(benchmark, options.benchmark_arguments);
   if (benchmark.protocol == Protocol::nvbench)
-    return std::make_unique<NvbenchProtocol>(benchmark, compiler, user_arguments);
-  return std::make_unique<GoogleBenchmarkProtocol>(benchmark, compiler, user_arguments);
+    return std::make_unique<NvbenchProtocol>(benchmark, compiler, options);
+  return std::make_unique<GoogleBenchmarkProtocol>(benchmark, compiler, options.benchmark_arguments);
 }
 
 }  // namespace tunedb

@@ -9,6 +9,7 @@
 #include "driver/engine/outcome.hpp"
 #include "driver/processes/diagnosis.hpp"
 #include "driver/targets/nvbench/state_arguments.hpp"
+#include "model/architecture.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
 
@@ -18,9 +19,14 @@ namespace {
 constexpr const char* result_name = "result.json";
 constexpr std::string_view batch_time_ending = " (batch)";
 
+// NVBench opens every card that it sees, even to print a list. So it sees only `card`, unless that is null.
 template <class Parse>
-auto listing(const fs::path& executable, const char* flag, Parse parse) {
-  const Exit exit = run_process({.arguments = {executable, flag}, .timeout = 300, .keep_stdout = true});
+auto listing(const fs::path& executable, const char* flag, const Card* card, Parse parse) {
+  Command command{.arguments = {executable, flag}, .timeout = 300, .keep_stdout = true};
+  std::optional<CardLock> lock;
+  if (card != nullptr) command.environment.push_back("CUDA_VISIBLE_DEVICES=" + card->alone);
+  if (card != nullptr && card->admits_one_process) lock.emplace(card->device).lock();
+  const Exit exit = run_process(command);
   const std::string name = executable.filename();
   if (!exit.succeeded() && found_no_device(exit)) {
     throw MachineError("{} finds no GPU ({}); check nvidia-smi and CUDA_VISIBLE_DEVICES", name,
@@ -36,6 +42,36 @@ auto listing(const fs::path& executable, const char* flag, Parse parse) {
     throw Error("{} {} gave no list: {}; it must be built on NVBench from 2024-01 or later", name, flag,
                 cause.what());
   }
+}
+
+std::vector<Card> listed_cards(const fs::path& executable, const Card* only) {
+  std::vector<Card> cards;
+  for (const nvbench::ListedDevice& listed :
+       listing(executable, "--jsonlist-devices", only, nvbench::parse_device_list))
+    cards.push_back({listed.index, listed.device});
+  return cards;
+}
+
+// NVBench lists no UUID, and for a slice CUDA's runtime may give that of the whole card.
+bool is_same_device(const Device& listed, const Device& of_driver) {
+  return model_name(listed.name) == of_driver.name &&
+         (listed.card.empty() || listed.card == of_driver.card || of_driver.card.starts_with("MIG-"));
+}
+
+// The driver's cards, of which the wanted ones are named as the executable names them.
+std::vector<Card> cards_of(const fs::path& executable, const std::vector<Card>& wanted) {
+  if (wanted.empty()) return listed_cards(executable, nullptr);
+  std::vector<Card> cards = cuda_cards();
+  for (const Card& card : wanted) {
+    const std::vector<Card> listed = listed_cards(executable, &card);
+    // It runs on the CPU, or behind a command that shows it other cards than ours.
+    if (listed.size() != 1 || !is_same_device(listed.front().device, card.device))
+      return listed_cards(executable, nullptr);
+    Device& device = cards[static_cast<size_t>(card.index)].device = listed.front().device;
+    device.card = card.device.card;
+    if (device.driver.empty()) device.driver = card.device.driver;
+  }
+  return cards;
 }
 
 // NVBench refuses a second criterion, and the flags of one that is not chosen.
@@ -120,21 +156,16 @@ TrialRecord record_of(const Invocation& invocation, const Exit& exit,
 
 }  // namespace
 
-BenchmarkListing list_benchmark(const fs::path& executable) {
+BenchmarkListing list_benchmark(const fs::path& executable, const std::string& wanted_devices) {
+  const std::vector<Card> wanted = wanted_cuda_cards(wanted_devices);
+  const Card* const first = wanted.empty() ? nullptr : &wanted.front();
   bool takes_turns = false;
-  std::vector<Subbench> subbenches = listing(executable, "--jsonlist-benches", [&](std::string_view text) {
-    takes_turns = contains(text, "\"takes_turns\":");
-    return nvbench::parse_benchmark_list(text);
-  });
-  return {std::move(subbenches), takes_turns};
-}
-
-std::vector<Card> list_devices(const fs::path& executable) {
-  std::vector<Card> cards;
-  for (const nvbench::ListedDevice& listed :
-       listing(executable, "--jsonlist-devices", nvbench::parse_device_list))
-    cards.push_back({listed.index, listed.device});
-  return cards;
+  std::vector<Subbench> subbenches =
+      listing(executable, "--jsonlist-benches", first, [&](std::string_view text) {
+        takes_turns = contains(text, "\"takes_turns\":");
+        return nvbench::parse_benchmark_list(text);
+      });
+  return {std::move(subbenches), takes_turns, cards_of(executable, wanted)};
 }
 
 void add_batch_time_subbenches(std::vector<Subbench>& declared) {

@@ -13,11 +13,11 @@ namespace tunedb {
 struct BenchmarkListing {
   std::vector<Subbench> subbenches;
   bool takes_turns = false;  // Whether it has tunedb's harness, in a release that knows turns and batches.
+  std::vector<Card> cards;
 };
 
-// These two throw Error.
-BenchmarkListing list_benchmark(const fs::path& executable);
-std::vector<Card> list_devices(const fs::path& executable);
+// It is shown no card but those that `wanted_devices` picks. Throws Error.
+BenchmarkListing list_benchmark(const fs::path& executable, const std::string& wanted_devices);
 
 // Adds a sub-benchmark for the batch times of each: NVBench's mean time of launches back to back.
 void add_batch_time_subbenches(std::vector<Subbench>& declared);

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "util/files.hpp"
+
+// The device code that nvcc embeds in objects and executables, in their section .nv_fatbin.
+namespace tunedb {
+
+// The kernels of one source file, compiled for one architecture.
+struct DeviceImage {
+  bool is_machine_code = false;  // Otherwise it is PTX or LTO's form, which the driver must yet compile.
+  int architecture = 0;          // It is 90 for sm_90.
+  bool is_architecture_specific = false;  // As sm_90a is, which no later card can run.
+  std::string payload;                    // As it is stored, which may be compressed.
+
+  // Whether a card of this architecture runs it as it is.
+  bool runs_on(int card_architecture) const;
+  // "sm_90a" or "compute_80".
+  std::string name() const;
+};
+
+// Throws Error if the section is damaged.
+std::vector<DeviceImage> parse_fatbin(std::string_view section);
+// There are none in a file without that section. Throws Error.
+std::vector<DeviceImage> device_images_in(const fs::path& file);
+
+}  // namespace tunedb
