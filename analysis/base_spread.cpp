@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/level.hpp"
+#include "model/level.hpp"
 
 namespace tunedb {
 namespace {

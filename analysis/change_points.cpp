@@ -38,7 +38,7 @@ public:
     const double chance = rules.false_step_rate / std::min(places, 4 * std::sqrt(places));
     freedom -= std::min<size_t>(1, freedom);
     for (int round = 0; round < most_partition_rounds; ++round) {
-      const double limit = student_t_limit(chance, freedom + weight_of_expected_noise);
+      const double limit = student_t_limit(chance, static_cast<double>(freedom + weight_of_expected_noise));
       std::vector<size_t> bounds = least_squares_partition(sums_, limit * limit * variance_);
       if (bounds == bounds_) break;
       bounds_ = std::move(bounds);

@@ -1,5 +1,7 @@
 #include "analysis/contrast.hpp"
 
+#include "analysis/student_t.hpp"
+
 namespace tunedb {
 namespace {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "analysis/level.hpp"
+#include "model/level.hpp"
 
 namespace tunedb {
 

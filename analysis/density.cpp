@@ -4,9 +4,9 @@
 #include <numbers>
 
 #include <algorithm>
-#include "analysis/level.hpp"
 #include "analysis/modes.hpp"
 #include "analysis/timer_tick.hpp"
+#include "model/level.hpp"
 
 namespace tunedb {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "analysis/sorted_times.hpp"
+#include "model/sorted_times.hpp"
 
 namespace tunedb {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/sorted_times.hpp"
+#include "model/sorted_times.hpp"
 
 namespace tunedb {
 

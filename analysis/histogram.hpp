@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "analysis/level.hpp"
+#include "model/level.hpp"
 
 namespace tunedb {
 

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "analysis/change_points.hpp"
-#include "analysis/level.hpp"
+#include "model/level.hpp"
 #include "util/parallel.hpp"
 
 namespace tunedb {

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-#include "analysis/sorted_times.hpp"
+#include "model/sorted_times.hpp"
 
 namespace tunedb {
 namespace {

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "analysis/level.hpp"
+#include "analysis/student_t.hpp"
 #include "analysis/verdict_reasons.hpp"
+#include "model/level.hpp"
 
 namespace tunedb {
 namespace {

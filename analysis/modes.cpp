@@ -135,16 +135,15 @@ std::vector<Sorted> split_into_modes(Sorted times, double tick) {
 }
 
 // Finding the tick costs more than all the rest of a verdict, so it is put off until it is needed.
-SuspectedModes suspect_modes(Sorted times) {
+std::vector<Sorted> suspect_modes(Sorted times) {
   ModeFinder finder(times, enough_to_suspect);
-  if (!finder.has_full_cell()) return {finder.modes(0)};
+  if (!finder.has_full_cell()) return finder.modes(0);
   // If the middle samples differ, Q90 - Q10 spans a tick.
   if (quantile(times, 0.4) < quantile(times, 0.6)) {
     std::vector<Sorted> modes = finder.modes(finder.narrowest_step());
-    if (modes.size() == 1) return {std::move(modes)};
+    if (modes.size() == 1) return modes;
   }
-  const double tick = timer_tick(times);
-  return {finder.modes(tick), tick};
+  return finder.modes(timer_tick(times));
 }
 
 }  // namespace tunedb

@@ -1,41 +1,75 @@
 #include "analysis/paired_turns.hpp"
 
 #include <algorithm>
-
-#include "analysis/level.hpp"
+#include <cmath>
 
 namespace tunedb {
 namespace {
 
-// The standard deviation that normal values with this median distance from their median would have. A turn
-// that an interrupt has hit does not move it.
-double robust_deviation(std::vector<double> values) {
-  const double middle = median(values);
-  for (double& value : values) value = std::abs(value - middle);
-  return 1.4826 * median(std::move(values));
+// The level of each turn of one side, and the tick of its timer as a share of its time.
+struct TurnLevels {
+  std::vector<double> levels;
+  double relative_tick = 0;
+};
+
+// One turn has too few samples to show the timer's tick, so that is taken from all of them.
+TurnLevels levels_of_turns(const std::vector<std::vector<float>>& turns) {
+  std::vector<float> all;
+  for (const std::vector<float>& turn : turns) all.insert(all.end(), turn.begin(), turn.end());
+  std::ranges::sort(all);
+  const double tick = possible_tick(all);
+  std::vector<double> levels(turns.size());
+  std::ranges::transform(turns, levels.begin(), [&](Sorted turn) {
+    const double level = level_within(turn, fences_of(turn, tick)).value;
+    return level > 0 ? level : mean(turn);
+  });
+  const double relative_tick = tick / median(levels);
+  return {std::move(levels), relative_tick};
 }
 
 }  // namespace
 
-void PairedTurns::add(double time, double base_time) {
-  if (!is_duration(time) || !is_duration(base_time)) return;
-  log_speedups_.push_back(std::log(base_time / time));
-  log_base_times_.push_back(std::log(base_time));
+void PairedTurns::add(std::span<const float> variant_times, std::span<const float> base_times) {
+  if (!is_duration(mean(variant_times)) || !is_duration(mean(base_times))) return;
+  std::ranges::sort(variant_.emplace_back(variant_times.begin(), variant_times.end()));
+  std::ranges::sort(base_.emplace_back(base_times.begin(), base_times.end()));
 }
 
-double PairedTurns::speedup() const { return std::exp(median(log_speedups_)); }
+Level PairedTurns::estimate() const {
+  if (rounds() == 0) return {unknown, unknown};
+  const TurnLevels variant = levels_of_turns(variant_);
+  const TurnLevels base = levels_of_turns(base_);
+  std::vector<float> log_ratios(rounds());
+  std::ranges::transform(base.levels, variant.levels, log_ratios.begin(), [](double of_base, double time) {
+    return static_cast<float>(std::log(of_base / time));
+  });
+  std::vector<float> sorted = log_ratios;
+  std::ranges::sort(sorted);
+  const Fences fences = fences_of(sorted, std::max(variant.relative_tick, base.relative_tick));
+  // A coarse timer's readings are right on average, which their ratios and logarithms are not.
+  double variant_sum = 0;
+  double base_sum = 0;
+  for (size_t i = 0; i < rounds(); ++i) {
+    if (log_ratios[i] < fences.low || log_ratios[i] > fences.high) continue;
+    variant_sum += variant.levels[i];
+    base_sum += base.levels[i];
+  }
+  const double speedup = base_sum / variant_sum;
+  return {speedup, square(speedup) * level_within(sorted, fences).sampling};
+}
 
 double PairedTurns::error() const {
-  constexpr double error_of_median_over_mean = 1.2533;
-  return error_of_median_over_mean * robust_deviation(log_speedups_) /
-         std::sqrt(static_cast<double>(rounds()));
+  const Level level = estimate();
+  return std::sqrt(level.sampling) / level.value;
 }
 
 // A machine may keep to one speed for most of the rounds, and to another for the rest. A robust deviation
 // would pass over the rest, though the next run may spend all its time there.
 double PairedTurns::base_spread() const {
-  Moments turns{.pivot = rounds() > 0 ? log_base_times_.front() : 0};
-  for (const double time : log_base_times_) turns.add(time);
+  if (rounds() == 0) return 0;
+  const std::vector<double> levels = levels_of_turns(base_).levels;
+  Moments turns;
+  for (const double level : levels) turns.add(std::log(level / levels.front()));
   return std::sqrt(turns.variance());
 }
 

@@ -1,9 +1,11 @@
 #include "analysis/run_profile.hpp"
 
+#include <algorithm>
 #include <cmath>
 
-#include <algorithm>
+#include "analysis/drift.hpp"
 #include "analysis/modes.hpp"
+#include "analysis/student_t.hpp"
 
 namespace tunedb {
 namespace {
@@ -29,12 +31,21 @@ double sampling_variance(double variance, double count) {
   return variance / count * small_sample_factor(count - 1);
 }
 
-double drift_of(Sorted mode, const Moments& clipped, const Fences& fences, std::span<const float> in_order) {
-  if (in_order.empty()) return unseen_drift_variance(clipped.mean(), clipped.variance());
-  const double seen = drift_weight * drift_variance(batches_of(in_order, mode, fences));
+// The level of one mode of a run. `in_order` holds all the run's samples, or none if their order is lost.
+Level level_of_mode(Sorted mode, std::span<const float> in_order) {
+  const Fences fences = fences_of(mode, possible_tick(mode));
+  Level level = level_within(mode, fences);
+  const auto count = static_cast<double>(mode.size());
+  level.wander = unseen_drift_variance(level.value, level.sampling * count);
+  level.sampling *= small_sample_factor(count - 1);
+  if (in_order.empty()) return level;
+  const Fences in_mode{std::max<double>(fences.low, mode.front()),
+                       std::min<double>(fences.high, mode.back())};
   // A short run sees only a part of a slow drift, and cannot tell that part from noise.
   const double shortness = 1 - static_cast<double>(in_order.size()) / count_that_shows_drift;
-  return seen + std::max(0.0, 3 * shortness) * unseen_drift_variance(clipped.mean(), clipped.variance());
+  level.wander = drift_weight * drift_variance(batches_of(in_order, in_mode)) +
+                 std::max(0.0, 3 * shortness) * level.wander;
+  return level;
 }
 
 Level blend(const std::vector<ModeProfile>& modes, double count) {
@@ -76,22 +87,19 @@ std::optional<RunProfile> profile_of_samples(std::span<const float> samples, boo
     profile.given_times = samples;
   } else {
     if (!are_plausible(samples)) return std::nullopt;
-    profile.own_times.assign(samples.begin(), samples.end());
-    std::ranges::sort(profile.own_times);
+    profile.sorted_copy.assign(samples.begin(), samples.end());
+    std::ranges::sort(profile.sorted_copy);
     is_in_order = true;
   }
   const Sorted times = profile.times();
-  auto [modes, tick] = suspect_modes(times);
+  std::vector<Sorted> modes = suspect_modes(times);
   // No ratio can be taken of a mode at zero.
   if (quantile(modes[0], 0.5) == 0) modes = {times};
 
   Moments plain{times[times.size() / 2]};
+  plain.add(times);
   for (const Sorted mode : modes) {
-    const Fences fences = fences_of(mode, tick);
-    const auto [clipped, unclipped] = moments_of(mode, fences, plain.pivot);
-    plain = plain + unclipped;
-    profile.typical = {clipped.mean(), sampling_variance(clipped.variance(), clipped.count),
-                       drift_of(mode, clipped, fences, is_in_order ? samples : Sorted())};
+    profile.typical = level_of_mode(mode, is_in_order ? samples : Sorted());
     if (modes.size() > 1) {
       profile.modes.push_back({profile.typical, share_of(mode.size(), times.size()), mode.back()});
     }

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "analysis/level.hpp"
+#include "model/level.hpp"
 #include "model/sweep.hpp"
 
 namespace tunedb {
@@ -24,14 +24,14 @@ struct RunProfile {
   double count = unknown;
   double noise = unknown;
   bool is_in_order = false;
-  Level typical;                   // the mean with outliers clipped
-  Level plain;                     // and without clipping
+  Level typical;                   // the mean without outliers
+  Level plain;                     // and with them
   std::vector<ModeProfile> modes;  // none unless there are several
-  std::vector<float> own_times;    // sorted, and kept only if the samples were not
+  std::vector<float> sorted_copy;  // kept only if the samples were not sorted
   Sorted given_times;
 
   // Empty for a summary.
-  Sorted times() const { return own_times.empty() ? given_times : Sorted(own_times); }
+  Sorted times() const { return sorted_copy.empty() ? given_times : Sorted(sorted_copy); }
 };
 
 // Whether the values ascend. One that is NaN makes them not.

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/drift.hpp"
 #include "analysis/modes.hpp"
 #include "analysis/run_profile.hpp"
+#include "analysis/student_t.hpp"
 #include "analysis/timer_tick.hpp"
 
 namespace tunedb {
@@ -32,12 +34,6 @@ Fences fences_around(const std::vector<Sorted>& modes, double tick) {
   return {fences_of(modes.front(), tick).low, fences_of(modes.back(), tick).high};
 }
 
-// Twice as far out, since a histogram should show where a tail begins.
-Fences shown_range(const std::vector<Sorted>& modes, double tick) {
-  const Fences fences = fences_around(modes, tick);
-  return {2 * fences.low - quantile(modes.front(), 0.1), 2 * fences.high - quantile(modes.back(), 0.9)};
-}
-
 // The mean of the densest third, and of the timer's steps next to it. A skewed mode's own mean lies on its
 // slope.
 double peak_of(Sorted mode, double tick) {
@@ -63,11 +59,11 @@ size_t teeth_of(Sorted times, double tick) {
   return teeth;
 }
 
-void add_drift(Shape& shape, std::span<const float> in_order, Sorted times, const Fences& fences) {
-  const Batches batches = batches_of(in_order, times, fences);
+void add_drift(Shape& shape, std::span<const float> in_order, const Fences& fences) {
+  const Batches batches = batches_of(in_order, fences);
   const Moments first = batches[0] + batches[1];
   const Moments last = batches[batches.size() - 2] + batches.back();
-  if (first.count == 0 || first.mean() <= 0) return;
+  if (first.count == 0 || last.count == 0 || first.mean() <= 0) return;
   shape.drift = last.mean() / first.mean() - 1;
   const double variance = (first.variance() / first.count + last.variance() / last.count) *
                           small_sample_factor(first.count + last.count - 2);
@@ -118,11 +114,11 @@ Shape shape_of(const Samples& samples) {
               .percentiles = percentiles_of(times),
               .tick = tick > 0 ? tick : unknown,
               .apparent_modes = std::max(modes.size(), teeth_of(times, tick)),
-              .histogram = histogram_of(times, shown_range(modes, tick), tick)};
+              .histogram = histogram_of(times, fences_around(modes, tick), tick)};
   for (const Sorted mode : modes)
     shape.modes.push_back({peak_of(mode, tick), share_of(mode.size(), times.size())});
   if (!samples.clocks.empty() || !is_ascending(samples.times)) {
-    add_drift(shape, samples.times, times, fences_around(modes, tick));
+    add_drift(shape, samples.times, fences_around(modes, tick));
   }
   if (samples.clocks.size() == times.size() && are_plausible(samples.clocks)) {
     shape.clock_correlation = correlation(samples.times, samples.clocks);

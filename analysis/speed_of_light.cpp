@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <set>
 
-#include "analysis/sorted_times.hpp"
+#include "model/sorted_times.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {

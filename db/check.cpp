@@ -4,6 +4,7 @@
 
 #include "db/connection.hpp"
 #include "db/reader.hpp"
+#include "model/level.hpp"
 #include "util/parallel.hpp"
 #include "util/text.hpp"
 
@@ -25,8 +26,10 @@ void check_structure(const fs::path& path, const OnDamage& on_damage) {
 
 size_t count_samples(const Sweep& sweep, const Measurement& measurement) {
   const Samples samples = sweep.samples(measurement);
-  if (measurement.has_samples() && !(std::abs(median(samples.times) / measurement.center - 1) < 1e-4)) {
-    throw Error("{}: the samples in row {}, of {}, do not give the stored median; measure that state again",
+  // CCCL's scripts, and formats 1 and 2, store the median.
+  const auto is_stored = [&](double time) { return std::abs(time / measurement.center - 1) < 1e-4; };
+  if (measurement.has_samples() && !is_stored(median(samples.times)) && !is_stored(level_of(samples.times))) {
+    throw Error("{}: the samples in row {}, of {}, do not give the stored time; measure that state again",
                 sweep.file, measurement.locator, sweep.describe_state(measurement.state));
   }
   return samples.times.size();

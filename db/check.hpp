@@ -14,7 +14,7 @@ struct CheckReport {
   std::vector<std::string> problems;  // each names the file and the place
 };
 
-// Verifies a file's structure, and that all its samples decode and give their stored median.
+// Verifies a file's structure, and that all its samples decode and give their stored time.
 CheckReport check_file(const fs::path& path);
 
 }  // namespace tunedb

@@ -22,9 +22,13 @@ TrialLikeness::Match TrialLikeness::compare(const std::string& state_key, double
   constexpr double rounding = 2e-7;
   const auto own = by_state_.find(state_key);
   if (own == by_state_.end()) return Match::not_shared;
+  const Measurement& measurement = *own->second;
+  const double mean_apart = std::abs(mean / measurement.mean - 1);
+  // Some files hold the median of the samples and others their level, but all have the same mean.
+  if (measurement.has_samples() && mean_apart <= rounding) return Match::same;
   // Medians on a coarse timer can repeat, so without a run time the mean tells two processes apart.
-  const bool has_other_mean = !has_run_time_ && std::abs(mean / own->second->mean - 1) > rounding;
-  return center == own->second->center && !has_other_mean ? Match::same : Match::different;
+  const bool has_other_mean = !has_run_time_ && mean_apart > rounding;
+  return center == measurement.center && !has_other_mean ? Match::same : Match::different;
 }
 
 }  // namespace tunedb

@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 
+#include "model/level.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
@@ -30,7 +31,7 @@ bool is_failure(Outcome outcome) {
 
 void Measurement::summarize(const std::vector<float>& times) {
   count = static_cast<uint32_t>(times.size());
-  center = median(times);
+  center = level_of(times);
   mean = tunedb::mean(times);
   noise = relative_noise(times);
 }

@@ -1,8 +1,8 @@
 #include "analysis/dispatch/speedup_error.hpp"
 
 #include <algorithm>
-#include "analysis/level.hpp"
 #include "analysis/verdict.hpp"
+#include "model/level.hpp"
 
 namespace tunedb::dispatch {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "analysis/level.hpp"
 #include "db/sample_codec.hpp"
 #include "driver/policies/state_leaders.hpp"
+#include "model/level.hpp"
 
 namespace tunedb {
 namespace {

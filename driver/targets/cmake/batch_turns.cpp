@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "analysis/level.hpp"
 #include "driver/engine/outcome.hpp"
 #include "driver/targets/cmake/batch/batch_source.hpp"
+#include "model/level.hpp"
 
 namespace tunedb {
 namespace {
