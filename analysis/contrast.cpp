@@ -25,19 +25,6 @@ double measured_variance(const LevelsOfRuns& ref, const LevelsOfRuns& cmp) {
 
 }  // namespace
 
-void LevelsOfRuns::add(const Level& level) {
-  if (values_.count == 0) values_.pivot = level.value;
-  values_.add(level.value);
-  sampling_ += level.sampling;
-  wander_ += level.wander;
-}
-
-double LevelsOfRuns::least_variance(double noise_floor) const {
-  // Wander is a guess at how runs differ, which repeats replace with a measurement.
-  const double within = sampling_ + (runs() == 1 ? wander_ : 0);
-  return within / square(runs() * mean()) + square(noise_floor) / runs();
-}
-
 Contrast contrast_of(const LevelsOfRuns& ref, const LevelsOfRuns& cmp, double noise_floor) {
   const double least = ref.least_variance(noise_floor) + cmp.least_variance(noise_floor);
   const double error = std::sqrt(std::max(least, measured_variance(ref, cmp)));

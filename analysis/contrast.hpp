@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "model/level.hpp"
+#include "analysis/standard_error.hpp"
 
 namespace tunedb {
 
@@ -20,24 +20,6 @@ struct Contrast {
   bool is_change(double margin) const { return std::abs(diff()) > margin && (low() > 0 || high() < 0); }
   // Less proof is asked for here: a wrong SAME is a change that barely exceeds the margin.
   bool is_within(double margin) const { return std::abs(diff()) + 0.7 * error <= margin; }
-};
-
-// The levels of one figure in the runs of one side.
-class LevelsOfRuns {
-public:
-  void add(const Level& level);
-
-  double runs() const { return values_.count; }
-  double mean() const { return values_.mean(); }
-  // The rest are variances relative to the mean. This is the one between the runs.
-  double spread() const { return values_.variance() / square(mean()); }
-  // The least that the mean's can be, given the deviation between runs that is assumed.
-  double least_variance(double noise_floor) const;
-
-private:
-  Moments values_;
-  double sampling_ = 0;
-  double wander_ = 0;
 };
 
 Contrast contrast_of(const LevelsOfRuns& ref, const LevelsOfRuns& cmp, double noise_floor);

@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include "analysis/change_points.hpp"
-#include "model/level.hpp"
+#include "analysis/standard_error.hpp"
 #include "util/parallel.hpp"
 
 namespace tunedb {
@@ -92,17 +92,6 @@ void keep_listed_commits(const std::vector<std::string>& hashes, std::vector<Ent
   std::ranges::stable_sort(groups, {}, place);
 }
 
-// The relative standard error of a point's time, by what its own runs and samples show.
-double error_of_runs(const std::vector<const Measurement*>& runs, double assumed_noise) {
-  constexpr double error_of_median_over_mean = 1.25;
-  const auto count = static_cast<double>(runs.size());
-  const Measurement& first = *runs.front();
-  Moments moments{.pivot = std::log(first.center)};
-  for (const Measurement* run : runs) moments.add(std::log(run->center));
-  const double sampling = error_of_median_over_mean * first.noise / std::sqrt(std::max(1U, first.count));
-  return std::fmax(std::fmax(assumed_noise, sampling), std::sqrt(moments.variance())) / std::sqrt(count);
-}
-
 // Collects the points of every state, one entry after another.
 class StateSeries {
 public:
@@ -120,7 +109,10 @@ public:
       std::vector<double> times(runs.size());
       std::ranges::transform(runs, times.begin(), &Measurement::center);
       states_[place].points.push_back({entry, static_cast<uint32_t>(runs.size()), median(std::move(times))});
-      errors_[place].push_back(error_of_runs(runs, assumed_noise_));
+      LevelsOfRuns levels;
+      for (const Measurement* run : runs)
+        levels.add(run->center, std::max(assumed_noise_, error_of_time(*run)));
+      errors_[place].push_back(levels.error());
     }
   }
 

@@ -188,10 +188,10 @@ std::pair<Groups, Groups> divided(const Groups& groups, const AxisTest& test) {
   return parts;
 }
 
-Rule simplest_rule(std::span<const StateGroup> groups, const std::vector<RuleAxis>& axes) {
+Rule simplest_rule(std::span<const StateGroup> groups, const std::vector<RuleAxis>& axes, size_t base) {
   Groups all;
   for (const StateGroup& group : groups) all.push_back(&group);
-  return with_limits_placed(RuleSearch(groups, axes).rule_for(all), all, axes);
+  return with_limits_placed(RuleSearch(groups, axes).rule_for(all), all, axes, base);
 }
 
 }  // namespace tunedb::dispatch

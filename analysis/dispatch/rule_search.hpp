@@ -9,9 +9,11 @@ struct StateGroup {
   Position position;  // It is NaN on the axes that the rule may not test.
   std::vector<size_t> states;
   double allowed_slowdown = 0;
-  // These two are about the variants that the rule may pick, in the same order.
+  // These three are about the variants that the rule may pick, in the same order.
   std::vector<bool> is_served;    // Whether it is good enough here.
   std::vector<double> slowdowns;  // The worst among the states.
+  // The logarithm of its time over base's, in the worst state. It is above 0 only beyond the noise.
+  std::vector<double> over_base;
 };
 
 using Groups = std::vector<const StateGroup*>;
@@ -20,7 +22,8 @@ std::pair<Groups, Groups> divided(const Groups& groups, const AxisTest& test);
 
 // The rule with the fewest leaves that picks a variant which serves each group. The search is exhaustive
 // within a fixed amount of work, and greedy beyond it. A limit lies where the variants' times cross, by
-// interpolation between the measured values. The leaves hold places in `is_served`.
-Rule simplest_rule(std::span<const StateGroup> groups, const std::vector<RuleAxis>& axes);
+// interpolation between the measured values. The leaves hold places in `is_served`, of which `base` is
+// base's.
+Rule simplest_rule(std::span<const StateGroup> groups, const std::vector<RuleAxis>& axes, size_t base);
 
 }  // namespace tunedb::dispatch

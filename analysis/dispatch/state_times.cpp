@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/dispatch/speedup_error.hpp"
+#include "analysis/standard_error.hpp"
 #include "util/error.hpp"
 
 namespace tunedb::dispatch {
@@ -195,12 +195,37 @@ std::span<const Baseline::Found> StateTimes::runs_of(size_t variant, size_t stat
   return {own.begin(), own.end()};
 }
 
+double StateTimes::error_of_run(const Baseline::Found& run) const {
+  constexpr double error_without_noise = 0.02;
+  const Measurement& measurement = *run.measurement;
+  const double floor = noise_floor_.value_or(assumed_noise_floor);
+  if (known(run.trial->pairing_error)) return error_of_speedup(*run.trial, measurement, floor);
+  const std::vector<float> times = run.sweep->samples(measurement).times;
+  const bool shows_noise = times.size() > 1 || known(measurement.noise) || noise_floor_;
+  spreads_.add(*run.sweep);
+  return error_of_speedup(
+      *run.trial, measurement,
+      std::fmax(shows_noise ? floor : error_without_noise, spreads_.at(*run.sweep, measurement.state)),
+      times);
+}
+
+// Only repeats show the noise of another objective than time, so a single run of it counts as exact.
 double StateTimes::error_of(size_t variant, size_t state) const {
   const auto [entry, is_new] = errors_.try_emplace({variant, state});
   if (!is_new) return entry->second;
   const Objective& objective = cases_.front().goal.objective;
-  entry->second = objective.is_time() ? speedup_error(runs_of(variant, state), spreads_, noise_floor_)
-                                      : metric_error(runs_of(variant, state), objective.metric);
+  const std::span<const Baseline::Found> runs = runs_of(variant, state);
+  std::map<std::pair<const Sweep*, bool>, LevelsOfRuns> alike;
+  for (const Baseline::Found& run : runs) {
+    const bool is_paired = objective.is_time() && known(run.measurement->base_time);
+    const double value = value_of(*run.measurement, objective.metric).value_or(unknown);
+    if (!known(value)) continue;
+    alike[{run.sweep, is_paired}].add(is_paired ? value / run.measurement->base_time : value,
+                                      objective.is_time() ? error_of_run(run) : 0);
+  }
+  for (const auto& [card, repeats] : alike)
+    entry->second =
+        std::hypot(entry->second, repeats.error() * repeats.runs() / static_cast<double>(runs.size()));
   return entry->second;
 }
 

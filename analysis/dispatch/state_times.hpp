@@ -66,6 +66,7 @@ private:
   void fill_times();
   size_t number_of(std::string_view variant) const;
   std::span<const Baseline::Found> runs_of(size_t variant, size_t state) const;
+  double error_of_run(const Baseline::Found& run) const;
   double error_of(size_t variant, size_t state) const;
 
   std::vector<Case> cases_;

@@ -110,21 +110,35 @@ private:
     }
   }
 
-  // Base is picked only if it is among the candidates, or where none of them can be used.
+  double over_base(size_t variant, const StateGroup& group) const {
+    double worst = -HUGE_VAL;
+    for (const size_t state : group.states) {
+      if (!known(times_.relative_time(0, state))) return 0;
+      const double excess = std::log(times_.relative_time(variant, state));
+      worst = std::max(worst, excess <= 0 || times_.is_clearly_slower(variant, 0, state) ? excess : 0);
+    }
+    return worst;
+  }
+
+  // Base is picked if it is among the candidates, where none of them can be used, and where all are slower
+  // between the states for which they were chosen.
   Rule rule_among(Variants candidates, std::vector<StateGroup> groups) const {
     const Variants wanted = candidates;
-    if (std::ranges::count(candidates, 0) == 0) candidates.push_back(0);
+    const auto base = static_cast<size_t>(std::ranges::find(wanted, 0) - wanted.begin());
+    if (base == wanted.size()) candidates.push_back(0);
     for (StateGroup& group : groups) {
       const size_t best = chooser_.best_among(wanted, group);
-      const bool needs_base = !known(chooser_.worst_slowdown(best, group));
+      const bool is_probe = group.states.front() >= times_.first_probe();
+      const bool needs_base = !known(chooser_.worst_slowdown(best, group)) ||
+                              (is_probe && over_base(best, group) > std::log1p(group.allowed_slowdown));
       for (size_t i = 0; i < candidates.size(); ++i) {
-        group.is_served.push_back(needs_base
-                                      ? candidates[i] == 0
-                                      : i < wanted.size() && chooser_.serves(candidates[i], group, best));
+        group.is_served.push_back(
+            needs_base ? i == base : i < wanted.size() && chooser_.serves(candidates[i], group, best));
         group.slowdowns.push_back(chooser_.worst_slowdown(candidates[i], group));
+        group.over_base.push_back(over_base(candidates[i], group));
       }
     }
-    Rule rule = simplest_rule(groups, times_.axes());
+    Rule rule = simplest_rule(groups, times_.axes(), base);
     renumber(rule, candidates);
     return rule;
   }

@@ -2,30 +2,26 @@
 
 #include <algorithm>
 
+#include "analysis/standard_error.hpp"
 #include "db/sample_codec.hpp"
 #include "driver/policies/state_leaders.hpp"
-#include "model/level.hpp"
 
 namespace tunedb {
 namespace {
 
 constexpr double errors_behind = 3;
 
-// The relative standard error of a trial's score that its few samples cause. A slow sample or two say nothing
-// against the median, so the spread is taken from the faster half.
-double sampling_error(const TrialRecord& record) {
+// The error of a trial's score. Base's spread is common to the states, so their number does not lessen it.
+double error_of_score(const TrialRecord& record) {
   const Trial& trial = record.trial;
   if (trial.measurements.empty()) return 0;
-  const auto states = static_cast<double>(trial.measurements.size());
-  if (known(trial.pairing_error)) return trial.pairing_error / std::sqrt(states);
   double variance = 0;
   for (size_t i = 0; i < trial.measurements.size(); ++i) {
-    const Measurement& measurement = trial.measurements[i];
-    if (record.samples[i].times.empty()) continue;
-    const double fastest = std::ranges::min(unpack(record.samples[i]).times);
-    variance += square(1 - fastest / measurement.center) / measurement.count;
+    const Samples samples = record.samples[i].times.empty() ? Samples() : unpack(record.samples[i]);
+    variance += square(error_of_speedup(trial, trial.measurements[i], 0, samples.times));
   }
-  return std::hypot(std::sqrt(variance) / states, std::fmax(0, trial.base_spread));
+  const double error = std::sqrt(variance) / static_cast<double>(trial.measurements.size());
+  return known(trial.pairing_error) ? error : std::fmax(error, trial.base_spread);
 }
 
 }  // namespace
@@ -35,7 +31,7 @@ void Race::add(const EarlyStopPredictor& predictor, const Baseline& baseline, co
   // One variant's few samples can be close together by luck, so none is taken to be surer than the group's
   // middle.
   std::vector<double> errors(group.size());
-  std::ranges::transform(group, errors.begin(), sampling_error);
+  std::ranges::transform(group, errors.begin(), error_of_score);
   const double usual_error = group.empty() ? 0 : median(errors);
 
   for (size_t i = 0; i < group.size(); ++i) {

@@ -94,10 +94,11 @@ TEST_CASE("a rule serves every state with the fewest leaves, and its rows agree 
         for (size_t variant = 0; variant < 3; ++variant) {
           group.is_served.push_back(variant == best || random() % 3 == 0);
           group.slowdowns.push_back(variant == best ? 0 : group.is_served.back() ? 0.01 : 0.5);
+          group.over_base.push_back(0);
         }
       }
     }
-    const dispatch::Rule rule = dispatch::simplest_rule(groups, axes);
+    const dispatch::Rule rule = dispatch::simplest_rule(groups, axes, 0);
     dispatch::Groups all;
     for (const dispatch::StateGroup& group : groups) {
       all.push_back(&group);

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+
+#include "analysis/baseline.hpp"
+#include "analysis/verdict.hpp"
+#include "model/level.hpp"
+
+// How sure a time or a speedup is. Verdicts, races, dispatch tables, histories and the digits that are shown
+// all take their errors from here. Each is a standard error, relative to the value.
+namespace tunedb {
+
+// What sampling leaves unsure of a measurement's time. Without the samples it comes from the summary, in
+// which outliers count too. It is 0 if neither tells.
+double error_of_time(const Measurement& measurement, std::span<const float> times = {});
+// The error of the speedup that one measurement of a trial gives, where runs deviate by at least
+// `noise_floor`.
+double error_of_speedup(const Trial& trial, const Measurement& measurement, double noise_floor,
+                        std::span<const float> times = {});
+// The median of that error over a variant's measurements.
+double typical_error_of_speedup(const Attempts& attempts);
+// The median of that over the leading variants, so that a table gives all scores the same digits.
+double typical_error_of_scores(const Case& one, std::span<const VariantResult> ranking);
+
+// The levels of one figure in repeated runs.
+class LevelsOfRuns {
+public:
+  void add(const Level& level);
+  void add(double value, double error) { add({value, square(value * error)}); }
+
+  double runs() const { return values_.count; }
+  double mean() const { return values_.mean(); }
+  // The relative variance between the runs.
+  double spread() const { return values_.variance() / square(mean()); }
+  // The least relative variance that the mean can have, given the deviation between runs that is assumed.
+  double least_variance(double noise_floor) const;
+  // The error of the mean. The runs may disagree by more than their own errors allow.
+  double error() const;
+
+private:
+  Moments values_;
+  double sampling_ = 0;
+  double wander_ = 0;
+};
+
+}  // namespace tunedb
