@@ -33,9 +33,14 @@ double sampling_variance(double variance, double count) {
 
 // The level of one mode of a run. `in_order` holds all the run's samples, or none if their order is lost.
 Level level_of_mode(Sorted mode, std::span<const float> in_order) {
-  const Fences fences = fences_of(mode, possible_tick(mode));
-  Level level = level_within(mode, fences);
   const auto count = static_cast<double>(mode.size());
+  // A short run cannot tell a few outliers from a second mode, which may hold most of the next run.
+  const double doubted = std::min(0.4, 2 / std::sqrt(count));
+  const double low = quantile(mode, 0.5 - doubted);
+  const double high = quantile(mode, 0.5 + doubted);
+  Fences fences = fences_of(mode, possible_tick(mode));
+  fences = {std::min(fences.low, low - (high - low)), std::max(fences.high, high + (high - low))};
+  Level level = level_within(mode, fences);
   level.wander = unseen_drift_variance(level.value, level.sampling * count);
   level.sampling *= small_sample_factor(count - 1);
   if (in_order.empty()) return level;

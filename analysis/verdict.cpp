@@ -36,7 +36,10 @@ std::optional<RunProfile> profile_of(const Run& run, Basis basis) {
   if (basis == Basis::samples) return profile_of_samples(times, !run.samples.clocks.empty());
   if (!are_plausible(times)) return std::nullopt;
   Measurement summary = run.summary;
-  if (!times.empty()) summary.summarize(times);
+  if (!times.empty()) {
+    summary.summarize(times);
+    summary.center = median(times);
+  }
   return profile_of_summary(summary, basis == Basis::medians);
 }
 

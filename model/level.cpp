@@ -59,8 +59,9 @@ double possible_tick(Sorted times) {
 
 Fences fences_of(Sorted values, double tick) {
   // A few values often lie close together by chance, so their fences are wider.
-  const double widths = 4 + 20 / static_cast<double>(values.size());
-  const double reach = std::max(widths * shortest_half(values), 1.5 * tick);
+  const double half = shortest_half(values);
+  const double for_chance = 20 * std::max(0.0, half - tick) / static_cast<double>(values.size());
+  const double reach = std::max(4 * half + for_chance, 1.5 * tick);
   const double middle = quantile(values, 0.5);
   return {middle - reach, middle + reach};
 }
