@@ -59,29 +59,6 @@ double median_value(std::span<const Found> repeats, std::string_view metric) {
   return values.empty() ? unknown : median(std::move(values));
 }
 
-// Holds the measurements of one state against a requirement. One that lacks a metric is passed over, if
-// another has them all.
-void check_requirement(const Requirement& requirement, std::span<const Found> in_state, Compliance& so_far) {
-  std::string_view lacking;
-  bool is_checked = false;
-  for (const Found& found : in_state) {
-    std::vector<double> values;
-    for (const std::string& metric : requirement.metrics) {
-      const std::optional<double> value = value_of(*found.measurement, metric);
-      if (value) values.push_back(*value);
-      if (!value) lacking = metric;
-    }
-    if (values.size() < requirement.metrics.size()) continue;
-    is_checked = true;
-    const double slack = requirement.slack(values);
-    if (slack <= 0 && slack < so_far.slack)
-      so_far = {Fit::breaks_requirement, slack, found.state, &requirement, found.measurement};
-    so_far.slack = std::min(so_far.slack, slack);
-  }
-  if (!is_checked && so_far.fit == Fit::meets)
-    so_far = {.fit = Fit::lacks_metric, .state = in_state.front().state, .lacking = lacking};
-}
-
 double build_ratio_of(const Attempts& attempts) {
   double ratio = unknown;
   for (const auto& [sweep, trial] : attempts) {
@@ -101,21 +78,22 @@ StateFilter states_in(const Selection& selection) {
 }
 
 Baseline::Baseline(const Case& scored, const StateFilter& filter, double alpha)
-    : goal_(scored.goal), alpha_(alpha) {
+    : goal_(scored.goal), alpha_(alpha), has_cccl_score_(scored.sweep->has_cccl_score) {
   const Attempts& base = scored.attempts(base_label);
   list_states(base, filter);
   const std::vector<Found> all = measurements(base);
+  const std::set<std::string> metrics = goal_.metrics();
   for (Card& card : cards_) {
     card.base_time.resize(states_.size());
-    card.base_value.resize(states_.size());
+    for (const std::string& metric : metrics) card.base_values[metric].assign(states_.size(), unknown);
     card.base_samples.resize(alpha < 1 ? states_.size() : 0);
   }
   for_each_group<Found>(all, state_and_card, [&](std::span<const Found> repeats) {
     Card& card = cards_[repeats.front().card];
     card.base_time[repeats.front().state] = median_time(repeats);
     if (alpha < 1) card.base_samples[repeats.front().state] = sorted_samples(repeats);
-    if (!goal_.objective.is_time())
-      card.base_value[repeats.front().state] = median_value(repeats, goal_.objective.metric);
+    for (auto& [metric, values] : card.base_values)
+      values[repeats.front().state] = median_value(repeats, metric);
   });
   if (goal_.objective.is_time()) return;
   const auto maximizes = [&](const Card& card) { return goal_.objective.is_maximized_in(*card.sweep); };
@@ -142,7 +120,7 @@ void Baseline::list_states(const Attempts& base, const StateFilter& filter) {
   for (const auto& [sweep, trial] : base) {
     const auto card = static_cast<uint32_t>(std::ranges::find(cards_, sweep, &Card::sweep) - cards_.begin());
     for (const Measurement& measurement : trial->measurements) {
-      if (!filter(*sweep, measurement.state)) continue;
+      if (sweep->states[measurement.state].is_removed || !filter(*sweep, measurement.state)) continue;
       if (std::isnan(value_of(measurement, goal_.objective.metric).value_or(unknown))) continue;
       const uint32_t subbench = merged.add_subbench({sweep->subbench_name(measurement.state)});
       const Point& point = sweep->states[measurement.state].point;
@@ -211,7 +189,7 @@ std::vector<Speedup> Baseline::gains_in_metric(const Attempts& attempts) const {
         std::vector<Speedup> on_cards;
         for_each_group(in_state, state_and_card, [&](std::span<const Found> repeats) {
           const double value = median_value(repeats, goal_.objective.metric);
-          const double of_base = cards_[repeats.front().card].base_value[state];
+          const double of_base = cards_[repeats.front().card].base_values.at(goal_.objective.metric)[state];
           if (std::isnan(value) || std::isnan(of_base)) return;
           const double factor =
               scale_.factor(state, scale_.finite(state, of_base), scale_.finite(state, value));
@@ -223,7 +201,10 @@ std::vector<Speedup> Baseline::gains_in_metric(const Attempts& attempts) const {
 }
 
 std::vector<Speedup> Baseline::speedups(const Attempts& attempts) const {
-  if (!goal_.objective.is_time()) return gains_in_metric(attempts);
+  return goal_.objective.is_time() ? gains_in_time(attempts) : gains_in_metric(attempts);
+}
+
+std::vector<Speedup> Baseline::gains_in_time(const Attempts& attempts) const {
   std::vector<Speedup> all;
   all.reserve(states_.size());
   const auto state_of = [](const Found& found) { return found.state; };
@@ -252,12 +233,14 @@ Score Baseline::score(std::span<const Speedup> speedups) const {
   if (speedups.empty()) return {};
   Score result{0, INFINITY, 0, 0};
   double weights = 0;
+  double log_sum = 0;
   double subbenches = 0;
   const auto subbench_of = [&](const Speedup& speedup) { return states_[speedup.state].subbench; };
   for_each_group(speedups, subbench_of, [&](std::span<const Speedup> group) {
     double sum = 0;
     for (const Speedup& one : group) {
       result.score += states_[one.state].weight * one.speedup;
+      log_sum += states_[one.state].weight * std::log(one.speedup);
       weights += states_[one.state].weight;
       sum += one.speedup;
       result.min = std::min(result.min, one.min);
@@ -266,7 +249,9 @@ Score Baseline::score(std::span<const Speedup> speedups) const {
     result.mean += sum / static_cast<double>(group.size());
     ++subbenches;
   });
-  result.score /= weights;
+  // The clamp keeps the mean of equal speedups from being rounded to another value.
+  result.geometric = std::fmin(std::fmax(std::exp(log_sum / weights), result.min), result.max);
+  result.score = has_cccl_score_ ? result.score / weights : result.geometric;
   result.mean /= subbenches;
   return result;
 }
@@ -288,6 +273,32 @@ VariantResult Baseline::standing(const Attempts& attempts) const {
   return standing;
 }
 
+// A measurement that lacks a metric is passed over, if another of that state has them all.
+void Baseline::check_requirement(const Requirement& requirement, std::span<const Found> in_state,
+                                 Compliance& so_far) const {
+  std::string_view lacking;
+  bool is_checked = false;
+  for (const Found& found : in_state) {
+    const Requirement::BaseValue of_base = [&](const std::string& metric) {
+      const double beside = found.measurement->base_time;
+      return metric == time_metric && known(beside) ? beside
+                                                    : cards_[found.card].base_values.at(metric)[found.state];
+    };
+    RequirementCheck check =
+        requirement.check(*found.measurement, found.trial->is_base() ? nullptr : of_base);
+    if (!check.lacking.empty()) {
+      lacking = check.lacking;
+      continue;
+    }
+    is_checked = true;
+    if (check.slack <= 0 && check.slack < so_far.slack)
+      so_far = {Fit::breaks_requirement, check.slack, found.state, &requirement, std::move(check.values)};
+    so_far.slack = std::min(so_far.slack, check.slack);
+  }
+  if (!is_checked && so_far.fit == Fit::meets)
+    so_far = {.fit = Fit::lacks_metric, .state = in_state.front().state, .lacking = lacking};
+}
+
 Compliance Baseline::compliance(const Attempts& attempts) const {
   Compliance so_far;
   if (goal_.is_plain()) return so_far;
@@ -295,12 +306,27 @@ Compliance Baseline::compliance(const Attempts& attempts) const {
       measurements(attempts), std::mem_fn(&Found::state), [&](std::span<const Found> in_state) {
         for (const Requirement& requirement : goal_.requirements)
           check_requirement(requirement, in_state, so_far);
-        if (so_far.fit == Fit::meets && std::isnan(median_value(in_state, goal_.objective.metric)))
+        const auto gave_nan = [&](const Found& found) {
+          return std::isnan(value_of(*found.measurement, goal_.objective.metric).value_or(0));
+        };
+        if (so_far.fit == Fit::meets && (std::ranges::any_of(in_state, gave_nan) ||
+                                         std::isnan(median_value(in_state, goal_.objective.metric))))
           so_far = {
               .fit = Fit::lacks_metric, .state = in_state.front().state, .lacking = goal_.objective.metric};
       });
   if (so_far.fit == Fit::lacks_metric) so_far.slack = -1;
   return so_far;
+}
+
+MeanTimes Baseline::mean_times(const Attempts& attempts) const {
+  MeanTimes logs{0, 0};
+  double weights = 0;
+  for (const Speedup& one : gains_in_time(attempts)) {
+    const double weight = states_[one.state].weight;
+    logs = {logs.variant + weight * std::log(one.time), logs.base + weight * std::log(one.base_time)};
+    weights += weight;
+  }
+  return {std::exp(logs.variant / weights), std::exp(logs.base / weights)};
 }
 
 double Baseline::mean_value(const Attempts& attempts, std::string_view metric) const {

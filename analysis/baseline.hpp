@@ -25,26 +25,33 @@ struct Speedup {
   double max = 0;
 };
 
-// A variant's speedups summed up: their weighted mean, and their least, plain mean and greatest.
+// A variant's speedups summed up: the weighted mean that ranks it, and their least, plain mean and greatest.
 struct Score {
   double score = unknown;
   double min = unknown;
   double mean = unknown;
   double max = unknown;
+  double geometric = unknown;  // Their weighted geometric mean. It is the score, unless that is CCCL's.
+};
+
+// A variant's time and that of base beside it. Of several states, each is the weighted geometric mean.
+struct MeanTimes {
+  double variant = unknown;
+  double base = unknown;
 };
 
 // Whether a variant's results allow the case's goal to rank it.
 enum class Fit { meets, breaks_requirement, lacks_metric };
 
-// How a variant stands to the goal, in the states that it was measured in. Every measurement must meet every
-// requirement. It points into the baseline and the sweeps.
+// How a variant stands to the goal, in the states that it was measured in. Every turn of every measurement
+// must meet every requirement. It points into the baseline and the sweeps.
 struct Compliance {
   Fit fit = Fit::meets;
   double slack = 1;  // The least that a requirement has in any measurement.
   // The rest tell of the worst breach, or else of the first metric that is lacking.
   uint32_t state = 0;
   const Requirement* broken = nullptr;
-  const Measurement* measurement = nullptr;
+  std::vector<double> values;  // Those of its operands.
   std::string_view lacking;
 };
 
@@ -85,7 +92,7 @@ public:
   // With an `alpha` below 1, a state whose samples do not differ from base's counts as speedup 1.
   Baseline(const Case& scored, const StateFilter& filter, double alpha = 1);
 
-  // Those in which base has the objective on any card, in declared order.
+  // Those in which base has the objective on any card, in declared order, without any that was removed.
   const std::vector<WeightedState>& states() const { return states_; }
   // Ordered by state, card and time. Those on a card where base lacks the state are left out.
   std::vector<Found> measurements(const Attempts& attempts) const;
@@ -96,6 +103,8 @@ public:
   Score score(std::span<const Speedup> speedups) const;
   VariantResult standing(const Attempts& attempts) const;
   Compliance compliance(const Attempts& attempts) const;
+  // These are times, whatever the objective.
+  MeanTimes mean_times(const Attempts& attempts) const;
   // The weighted mean over the states of a metric's medians; unknown if no state has it.
   double mean_value(const Attempts& attempts, std::string_view metric) const;
 
@@ -118,11 +127,14 @@ private:
     std::vector<int32_t> state_of;                 // for each state of the sweep; -1 if it is not scored
     std::vector<double> base_time;                 // for each state of the baseline
     std::vector<std::vector<float>> base_samples;  // likewise; sorted, and only with alpha
-    std::vector<double> base_value;                // likewise; only of an objective other than time
+    std::map<std::string, std::vector<double>> base_values;  // likewise, for each metric that the goal names
   };
 
   void list_states(const Attempts& base, const StateFilter& filter);
   bool differs_from_base(std::span<const Found> repeats) const;
+  void check_requirement(const Requirement& requirement, std::span<const Found> in_state,
+                         Compliance& so_far) const;
+  std::vector<Speedup> gains_in_time(const Attempts& attempts) const;
   std::vector<Speedup> gains_in_metric(const Attempts& attempts) const;
 
   Goal goal_;
@@ -130,6 +142,7 @@ private:
   std::vector<WeightedState> states_;
   std::vector<Card> cards_;
   double alpha_;
+  bool has_cccl_score_;
 };
 
 // Every variant of a case, base included: the ranked ones by score, then the others.

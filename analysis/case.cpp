@@ -45,13 +45,13 @@ Case Case::verification() const {
   return part;
 }
 
-std::optional<Space> Case::space() const {
+const Sweep& Case::declaring_sweep() const {
   const Sweep* latest = sweep;
   for (const Attempt& attempt : attempts(base_label)) {
     const bool is_later = !latest->space || last_run_of(*attempt.sweep) >= last_run_of(*latest);
     if (attempt.sweep->space && is_later) latest = attempt.sweep;
   }
-  return latest->space;
+  return *latest;
 }
 
 Space Case::tried_space() const {

@@ -31,8 +31,13 @@ struct Case {
   void add(const Sweep& from, const Trial& trial);
   // With only the trials of `verify`.
   Case verification() const;
-  // The latest ranges that any of its sweeps records.
-  std::optional<Space> space() const;
+  // Its sweep whose ranges and goal hold: the latest that records any.
+  const Sweep& declaring_sweep() const;
+  // That sweep's goal, together with the flags of a command. Throws UsageError.
+  Goal stored_goal(const GoalText& flags = {}) const {
+    return goal_from(declaring_sweep().goal.with_flags(flags));
+  }
+  const std::optional<Space>& space() const { return declaring_sweep().space; }
   // That space, with the values of every variant that was tried, also those that are no longer listed. Where
   // no ranges are recorded, the labels name the parameters, which then have no macros.
   Space tried_space() const;

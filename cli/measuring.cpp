@@ -132,6 +132,7 @@ Sweeping::Sweeping(const Context& context, SweepPlan plan)
                 once);
   }
   options_.builds_base_on_demand = true;
+  if (plan_.is_search) options_.goal_flags = goal_flags_of(arguments);
   plan_.seed = arguments.count("--seed", 0, INT64_MAX).value_or(0);
   plan_.shard = shard_of(arguments);
   plan_.rules.retries_failed = arguments.has("--retry-failed");

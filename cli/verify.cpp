@@ -21,7 +21,8 @@ int verify(Context& context) {
   rules.repeats = arguments.count("--repeat", 1, 10'000).value_or(default_repeats);
   const double end = rules.deadline;
   const Gate gate(context);
-  const MeasuringOptions options = measuring_options(context);
+  MeasuringOptions options = measuring_options(context);
+  options.goal_flags = goal_flags_of(arguments);
   const TargetPlace place = target_place(context);
   const std::unique_ptr<BenchmarkList> listed = place.list();
   std::vector<std::string> benchmarks = chosen_benchmarks(context, *listed);

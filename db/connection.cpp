@@ -79,7 +79,8 @@ SQLite::Database open_database(const fs::path& path, Connection::Mode mode, bool
   if (is_frozen) uri += "?immutable=1";
   // Where it may, a reader too opens for writing: only then can it recover an interrupted transaction.
   int flags = SQLITE_OPEN_READWRITE;
-  if (mode == Connection::Mode::write) {
+  if (mode == Connection::Mode::scratch) uri.clear();
+  if (mode != Connection::Mode::read) {
     flags |= SQLITE_OPEN_CREATE;
   } else if (is_on_network(path) && !is_in_wal_mode(path) && !has_dead_writer(path)) {
     flags = SQLITE_OPEN_READONLY;

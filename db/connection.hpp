@@ -26,7 +26,8 @@ enum class Layout { empty, tunedb, cccl, foreign };
 // An open SQLite file. It turns SQLite's errors into messages with a remedy.
 class Connection {
 public:
-  enum class Mode { read, write };
+  // A scratch database begins empty, and leaves no file behind. Its path only names it in messages.
+  enum class Mode { read, write, scratch };
 
   // Reading creates and changes nothing, runs nothing that the file defines, and sees one moment of it.
   Connection(const fs::path& path, Mode mode);

@@ -78,7 +78,8 @@ private:
     std::vector<Arrival> arrivals = new_trials(sweep);
     const std::vector<const Profile*> fresh_profiles = new_profiles(sweep, profiles);
     if (sweep.id != 0 && sweep.label == sweep.revision) note_first_sources(sweep);
-    if (arrivals.empty() && fresh_profiles.empty()) return;
+    // A search that measured nothing new may still have changed the goal or the declared values.
+    if (arrivals.empty() && fresh_profiles.empty() && (sweep.id == 0 || sweep.last_run == 0)) return;
     keep_label(sweep, all);
     store_.save(sweep);
     for (size_t first = 0; first < arrivals.size(); first += trials_at_once) {

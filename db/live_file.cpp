@@ -115,8 +115,10 @@ void LiveFile::in_transaction(const std::function<void()>& work) {
 }
 
 Reader& LiveFile::reader() {
-  if (!reader_)
-    reader_ = (layout_ == Layout::cccl ? read_cccl_database : read_store)(connection_, throw_unreadable);
+  if (!reader_) {
+    reader_ = layout_ == Layout::cccl ? read_cccl_database(connection_, throw_unreadable)
+                                      : read_store(in_present_format(connection_), throw_unreadable);
+  }
   return *reader_;
 }
 

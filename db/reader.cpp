@@ -12,6 +12,7 @@
 #include "db/formats/nvbench_variants.hpp"
 #include "db/formats/tuner_json.hpp"
 #include "db/json.hpp"
+#include "db/store_file.hpp"
 #include "db/store_reader.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
@@ -31,7 +32,7 @@ std::shared_ptr<Reader> open_database(const fs::path& path, const OnDamage& on_d
           Error("{} is cut off after {} of {} bytes, and only what is intact can be read; copy it again",
                 path.string(), size, promised));
     }
-    if (layout == Layout::tunedb) return read_store(connection, on_damage);
+    if (layout == Layout::tunedb) return read_store(in_present_format(connection), on_damage);
     if (layout == Layout::cccl) return read_cccl_database(connection, on_damage);
     if (layout == Layout::empty)
       throw Error("{} holds no results yet; measure some with `tunedb run`", path.string());

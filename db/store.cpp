@@ -37,16 +37,18 @@ struct Store::Parts {
   std::optional<RunRecord> own_run;
   SQLite::Statement trial = connection->prepare(
       "INSERT INTO trial (sweep, variant, workload, outcome, message, finished, build_time, run_time, "
-      "verifies, digest, brief, batch, base_spread, pairing_error, run) "
-      "VALUES (?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0))");
+      "verifies, digest, brief, batch, base_spread, pairing_error, run, judged_by, margin, "
+      "checked, check_note) "
+      "VALUES (?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), nullif(?, ''), ?, "
+      "nullif(?, ''), nullif(?, ''))");
   SQLite::Statement notes = connection->prepare(
       "INSERT INTO trial_notes (trial, build_log, run_log, command, origin) VALUES (?, ?, ?, ?, ?)");
   SQLite::Statement samples = connection->prepare("INSERT INTO samples (times, clocks) VALUES (?, ?)");
   SQLite::Statement measurement = connection->prepare(
       "INSERT INTO measurement (trial, state, samples, count, center, mean, noise, item_rate, "
-      "bytes_per_second, bandwidth, base_time) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
-  SQLite::Statement metric =
-      connection->prepare("INSERT INTO metric (trial, state, name, value) VALUES (?, ?, ?, ?)");
+      "bytes_per_second, bandwidth, base_time, verdict) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  SQLite::Statement metric = connection->prepare(
+      "INSERT INTO metric (trial, state, name, value, least, greatest) VALUES (?, ?, ?, ?, ?, ?)");
   SQLite::Statement skip =
       connection->prepare("INSERT OR IGNORE INTO skip (trial, state, reason) VALUES (?, ?, ?)");
   bool in_transaction = false;
@@ -71,11 +73,16 @@ struct Store::Parts {
       if (!packed.times.empty()) samples_id = insert(with(samples, Blob{packed.times}, Blob{packed.clocks}));
       m.locator = samples_id.value_or(Measurement::no_samples);
       const int64_t state = sweeps.state_id(sweep, m.state);
+      const auto verdict = m.verdict ? std::optional<std::string>(name_of(*m.verdict)) : std::nullopt;
       with(measurement, id, state, samples_id, int64_t{m.count}, m.center, m.mean, m.noise, m.item_rate,
-           m.bytes_per_second, m.bandwidth, m.base_time)
+           m.bytes_per_second, m.bandwidth, m.base_time, verdict)
           .exec();
       if (!m.metrics) continue;
-      for (const auto& [name, value] : *m.metrics) with(metric, id, state, name, value).exec();
+      for (const auto& [name, value] : *m.metrics) {
+        const bool varied = m.ranges && m.ranges->contains(name);
+        const MetricRange range = varied ? m.ranges->at(name) : MetricRange{unknown, unknown};
+        with(metric, id, state, name, value, range.least, range.greatest).exec();
+      }
     }
     for (const Skip& skipped : record.trial.skips)
       with(skip, id, sweeps.state_id(sweep, skipped.state), skipped.reason).exec();
@@ -156,7 +163,8 @@ Trial Store::add(const Sweep& sweep, TrialRecord record) {
         to.insert(with(to.trial, sweep.id, trial.variant, point_json(sweep.workloads[trial.workload]),
                        std::string(name_of(trial.outcome)), trial.message, trial.finished, trial.build_time,
                        trial.run_time, int64_t{trial.verifies}, record.digest, int64_t{trial.is_brief},
-                       int64_t{trial.batch}, trial.base_spread, trial.pairing_error, trial.run));
+                       int64_t{trial.batch}, trial.base_spread, trial.pairing_error, trial.run,
+                       trial.judged_by, trial.margin, trial.checked, trial.check_note));
     with(to.notes, trial.locator, notes.build_log, notes.run_log, notes.command, notes.origin).exec();
     to.insert_results(sweep, record);
   });

@@ -1,5 +1,6 @@
 #include "db/store_file.hpp"
 
+#include <SQLiteCpp/Backup.h>
 #include <sqlite3.h>
 
 #include "schema/migrations.hpp"
@@ -17,7 +18,34 @@ bool change_mode(Connection& connection, const char* pragmas) {
   return false;
 }
 
+void migrate(Connection& connection, int64_t version) {
+  for (const Migration& migration : migrations().subspan(static_cast<size_t>(version))) {
+    connection.db.exec(migration.sql);
+    connection.db.exec(
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, ++version));
+  }
+}
+
 }  // namespace
+
+std::shared_ptr<Connection> in_present_format(std::shared_ptr<Connection> connection) {
+  const int64_t version = connection->pragma("user_version");
+  if (version == std::ssize(migrations())) return connection;
+  auto copy = std::make_shared<Connection>(connection->file, Connection::Mode::scratch);
+  try {
+    SQLite::Backup(copy->db, connection->db).executeStep();
+    copy->db.exec("BEGIN");
+    migrate(*copy, version);
+    copy->db.exec("COMMIT");
+  } catch (const SQLite::Exception& cause) {
+    if ((cause.getErrorCode() & 0xff) != SQLITE_FULL) throw;
+    throw Error(
+        "{} is of format {}, and is read through a temporary copy, for which there is no room; free "
+        "some, or name another folder in TMPDIR",
+        connection->file, version);
+  }
+  return copy;
+}
 
 void prepare_for_writing(Connection& connection) {
   connection.db.exec("BEGIN IMMEDIATE");
@@ -25,13 +53,7 @@ void prepare_for_writing(Connection& connection) {
   if (layout != Layout::empty && layout != Layout::tunedb) {
     throw Error("{} is another program's database; name another file with --db", connection.file);
   }
-  const auto all = migrations();
-  for (auto version = static_cast<size_t>(layout == Layout::empty ? 0 : connection.pragma("user_version"));
-       version < all.size(); ++version) {
-    connection.db.exec(all[version].sql);
-    connection.db.exec(
-        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, version + 1));
-  }
+  migrate(connection, layout == Layout::empty ? 0 : connection.pragma("user_version"));
   connection.db.exec("COMMIT");
   // WAL needs memory that all users of the file share, and a file may have come to the network in that mode.
   if (!is_on_network(connection.file)) {

@@ -7,6 +7,7 @@
 #include "db/rows.hpp"
 #include "db/sample_codec.hpp"
 #include "db/stored_runs.hpp"
+#include "model/goal.hpp"
 #include "model/value_list.hpp"
 #include "util/text.hpp"
 
@@ -36,7 +37,16 @@ private:
   const std::string notes_{"SELECT build_log, run_log, command, origin FROM trial_notes WHERE trial = ?"};
 };
 
-// Reads the sweeps of a tunedb database, in any format version.
+// Reads an objective, and the requirements in the column after it.
+GoalText goal_text_at(const SQLite::Statement& row, int index) {
+  GoalText goal{text_at(row, index)};
+  if (row.isColumnNull(index + 1)) return goal;
+  for (const Value& value : parse_value_list(bytes_at(row, index + 1)))
+    goal.requirements.push_back(text_of(value));
+  return goal;
+}
+
+// Reads the sweeps of a tunedb database in the present format.
 class StoreReader : public Reader {
 public:
   StoreReader(std::shared_ptr<Connection> connection, OnDamage on_damage)
@@ -89,7 +99,9 @@ private:
                 .base_build_time = real_at(row, 11),
                 .source = source_};
     if (!row.isColumnNull(13)) sweep.arguments = text_at(row, 13);
-    sweep.resumed_fingerprint = text_at(row, 14);
+    sweep.has_cccl_score = integer_at(row, 14) != 0;
+    sweep.goal = {goal_text_at(row, 19), goal_text_at(row, 21)};
+    goal_from(sweep.goal);  // A goal that cannot be read is damage, and not a mistake in the flags.
     sweep.last_run = std::fmax(0, real_at(row, 15));
     if (!row.isColumnNull(10)) sweep.space = Space::parse(bytes_at(row, 10));
     if (sweep.space && !row.isColumnNull(16)) sweep.space->base_values = parse_value_list(bytes_at(row, 16));
@@ -120,7 +132,7 @@ private:
           {text_at(subbenches_, 1), axes(bytes_at(subbenches_, 2)), integer_at(subbenches_, 3) != 0});
       for (states_.of(integer_at(subbenches_, 0)); states_.next();) {
         state_index_[states_.integer(0)] = static_cast<uint32_t>(sweep.states.size());
-        sweep.states.push_back({subbench, point(states_.bytes(1))});
+        sweep.states.push_back({subbench, point(states_.bytes(1)), states_.integer(2) != 0});
       }
     }
   }
@@ -149,7 +161,11 @@ private:
                   .batch = static_cast<uint32_t>(std::clamp<int64_t>(trials_.integer(10), 1, INT32_MAX)),
                   .base_spread = trials_.real(11),
                   .pairing_error = trials_.real(12),
-                  .run = trials_.integer(13)};
+                  .run = trials_.integer(13),
+                  .judged_by = trials_.text(14),
+                  .margin = trials_.real(15),
+                  .checked = trials_.text(16),
+                  .check_note = trials_.text(17)};
       read_results(trial);
       sweep.trials.push_back(std::move(trial));
     }
@@ -172,7 +188,8 @@ private:
       found_.push_back({state_in(row), static_cast<uint32_t>(row.integer(2)),
                         samples == 0 ? Measurement::no_samples : samples, row.real(3), row.real(4),
                         row.real(5), row.real(6), row.real(7), row.real(8), row.real(9)});
-      const Measurement& read = found_.back();
+      Measurement& read = found_.back();
+      if (trial.verifies) read.verdict = status_named(row.bytes(10));
       if (!is_duration(read.center) || (known(read.base_time) && !is_duration(read.base_time)))
         throw Error("trial {} holds a time that is not one", trial.locator);
     }
@@ -186,51 +203,43 @@ private:
   // The rows come in the order of the trial's measurements.
   void read_metrics(Trial& trial) {
     auto owner = trial.measurements.begin();
-    std::shared_ptr<Metrics> own;
+    std::shared_ptr<Metrics> values;
+    std::shared_ptr<MetricRanges> ranges;
     for (metrics_.of(trial.locator); metrics_.next();) {
       owner = std::ranges::find(owner, trial.measurements.end(), state_in(metrics_), &Measurement::state);
       if (owner == trial.measurements.end())
         throw Error("trial {} holds a metric without its measurement", trial.locator);
-      if (!owner->metrics) owner->metrics = own = std::make_shared<Metrics>();
-      own->emplace(metrics_.text(1), metrics_.any_real(2));
+      if (!owner->metrics) owner->metrics = values = std::make_shared<Metrics>();
+      values->emplace(metrics_.text(1), metrics_.any_real(2));
+      if (std::isnan(metrics_.any_real(3))) continue;
+      if (!owner->ranges) owner->ranges = ranges = std::make_shared<MetricRanges>();
+      ranges->emplace(metrics_.text(1), MetricRange{metrics_.any_real(3), metrics_.any_real(4)});
     }
   }
 
-  // Names columns that format 2 added, or gives what stands for them in a file of format 1.
-  std::string since_format_2(const char* columns, const char* otherwise) const {
-    return format_ >= 2 ? columns : otherwise;
-  }
-
   std::shared_ptr<Connection> connection_;
-  const int64_t format_ = connection_->pragma("user_version");
   OnDamage on_damage_;
   std::shared_ptr<const Source> source_;
   SQLite::Statement sweeps_ = connection_->prepare(
       "SELECT id, toolkit, revision, fingerprint, label, device, card, driver, peak_bandwidth, is_cpu, "
-      "ranges, "
-      "base_build_time, conditions, " +
-      since_format_2("arguments, resumed_fingerprint, last_run, base_values, former_values, architecture",
-                     "NULL, NULL, NULL, NULL, NULL, NULL") +
-      " FROM sweep WHERE benchmark = ? ORDER BY id");
+      "ranges, base_build_time, conditions, arguments, cccl_score, last_run, base_values, former_values, "
+      "architecture, declared_objective, declared_requirements, asked_objective, asked_requirements "
+      "FROM sweep WHERE benchmark = ? ORDER BY id");
   SQLite::Statement subbenches_ =
       connection_->prepare("SELECT id, name, axes, declared FROM subbench WHERE sweep = ? ORDER BY id");
-  Rows states_{*connection_, "SELECT id, axes FROM state WHERE subbench = ? ORDER BY id"};
+  Rows states_{*connection_, "SELECT id, axes, removed FROM state WHERE subbench = ? ORDER BY id"};
   Rows trials_{*connection_,
-               "SELECT id, variant, workload, outcome, message, finished, build_time, run_time, verifies, " +
-                   since_format_2("brief, batch, base_spread, pairing_error, run", "0, 1, NULL, NULL, NULL") +
-                   " FROM trial WHERE sweep = ? ORDER BY id"};
-  Rows measurements_{
-      *connection_,
-      "SELECT state, samples, count, center, mean, noise, item_rate, bytes_per_second, bandwidth, " +
-          since_format_2("base_time", "NULL") + " FROM measurement WHERE trial = ? ORDER BY state"};
+               "SELECT id, variant, workload, outcome, message, finished, build_time, run_time, verifies, "
+               "brief, batch, base_spread, pairing_error, run, judged_by, margin, checked, check_note "
+               "FROM trial WHERE sweep = ? ORDER BY id"};
+  Rows measurements_{*connection_,
+                     "SELECT state, samples, count, center, mean, noise, item_rate, bytes_per_second, "
+                     "bandwidth, base_time, verdict FROM measurement WHERE trial = ? ORDER BY state"};
   Rows metrics_{*connection_,
-                since_format_2("SELECT state, name, value FROM metric WHERE trial = ? ORDER BY state",
-                               "SELECT 0 WHERE ? IS NULL")};
-  Rows maximized_{*connection_, since_format_2("SELECT name FROM maximized_metric WHERE sweep = ?",
-                                               "SELECT 0 WHERE ? IS NULL")};
+                "SELECT state, name, value, least, greatest FROM metric WHERE trial = ? ORDER BY state"};
+  Rows maximized_{*connection_, "SELECT name FROM maximized_metric WHERE sweep = ?"};
   Rows skips_{*connection_, "SELECT state, reason FROM skip WHERE trial = ?"};
-  Rows profile_runs_{*connection_,
-                     since_format_2("SELECT run FROM profile WHERE sweep = ?", "SELECT 0 WHERE ? IS NULL")};
+  Rows profile_runs_{*connection_, "SELECT run FROM profile WHERE sweep = ?"};
   std::unordered_map<int64_t, RunRecord> runs_;
   std::unordered_map<std::string, Point> points_;
   std::unordered_map<std::string, std::vector<Axis>> axes_;

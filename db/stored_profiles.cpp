@@ -2,6 +2,7 @@
 
 #include "db/axis_json.hpp"
 #include "db/connection.hpp"
+#include "db/store_file.hpp"
 #include "util/hash.hpp"
 #include "util/text.hpp"
 
@@ -26,20 +27,21 @@ std::vector<KernelCounters> kernels_of_profile(Connection& connection, int64_t p
 StoredProfiles read_profiles(const fs::path& file, const OnDamage& on_damage) {
   StoredProfiles profiles;
   if (!is_database(file)) return profiles;
-  Connection connection(file, Connection::Mode::read);
+  const auto connection = std::make_shared<Connection>(file, Connection::Mode::read);
   const auto read = [&] {
-    if (connection.layout() != Layout::tunedb || !connection.has_table("profile")) return;
-    auto rows = connection.prepare(fmt::format(
-        "SELECT id, sweep, subbench, axes, variant, finished, report, command, {} FROM profile ORDER BY id",
-        connection.pragma("user_version") >= 2 ? "run" : "0"));
+    if (connection->layout() != Layout::tunedb || !connection->prepare("SELECT 1 FROM profile").executeStep())
+      return;
+    const std::shared_ptr<Connection> present = in_present_format(connection);
+    auto rows = present->prepare(
+        "SELECT id, sweep, subbench, axes, variant, finished, report, command, run FROM profile ORDER BY id");
     while (rows.executeStep()) {
       profiles[integer_at(rows, 1)].push_back(
           {text_at(rows, 2), point_from_json(bytes_at(rows, 3)), text_at(rows, 4), real_at(rows, 5),
-           text_at(rows, 6), text_at(rows, 7), kernels_of_profile(connection, integer_at(rows, 0)),
+           text_at(rows, 6), text_at(rows, 7), kernels_of_profile(*present, integer_at(rows, 0)),
            integer_at(rows, 8)});
     }
   };
-  connection.reading("its profiles", read, on_damage);
+  connection->reading("its profiles", read, on_damage);
   return profiles;
 }
 

@@ -15,8 +15,8 @@ std::optional<std::string> list_or_null(const std::vector<Value>& values) {
   return values.empty() ? std::nullopt : std::optional(value_list_text(values));
 }
 
-// Stores base's values, and the text that the new ranges no longer list but that a stored label may abridge.
-void save_values(Connection& connection, int64_t sweep, const Space& space) {
+// Also keeps the text that the new ranges no longer list but that a stored label may abridge.
+void save_space(Connection& connection, int64_t sweep, const Space& space) {
   std::set<Value> former(space.former_values.begin(), space.former_values.end());
   auto stored = connection.prepare("SELECT ranges, former_values FROM sweep WHERE id = ?");
   if (with(stored, sweep).executeStep()) {
@@ -34,37 +34,63 @@ void save_values(Connection& connection, int64_t sweep, const Space& space) {
   for (const Value& value : former) {
     if (!value_spelled(spelling_in_label(value)) && kept.size() < most_listed_values) kept.push_back(value);
   }
-  auto update = connection.prepare("UPDATE sweep SET base_values = ?, former_values = ? WHERE id = ?");
-  with(update, list_or_null(space.base_values), list_or_null(kept), sweep).exec();
+  auto update = connection.prepare(
+      "UPDATE sweep SET ranges = ?, conditions = ?, base_values = ?, former_values = ? WHERE id = ?");
+  with(update, space.text(), join(space.conditions, "\n"), list_or_null(space.base_values),
+       list_or_null(kept), sweep)
+      .exec();
+}
+
+void save_goal(Connection& connection, int64_t sweep, const StoredGoal& goal) {
+  const auto requirements_of = [](const GoalText& text) {
+    return list_or_null({text.requirements.begin(), text.requirements.end()});
+  };
+  auto update = connection.prepare(
+      "UPDATE sweep SET declared_objective = nullif(?, ''), declared_requirements = ?, "
+      "asked_objective = nullif(?, ''), asked_requirements = ? WHERE id = ?");
+  with(update, goal.declared.objective, requirements_of(goal.declared), goal.asked.objective,
+       requirements_of(goal.asked), sweep)
+      .exec();
 }
 
 }  // namespace
 
 void SweepWriter::save(Sweep& sweep) {
   if (sweep.id == 0) sweep.id = find_or_insert(sweep);
-  if (sweep.space) save_values(connection_, sweep.id, *sweep.space);
-  // What a sweep is stays as it was first known; its ranges and build time follow the latest word.
+  // What a sweep is stays as it was first known; its build time follows the latest word.
   auto update = connection_.prepare(R"(
       UPDATE sweep SET
         fingerprint = coalesce(nullif(fingerprint, ''), ?), card = coalesce(nullif(card, ''), ?),
         driver = coalesce(nullif(driver, ''), ?), peak_bandwidth = coalesce(peak_bandwidth, ?),
         is_cpu = is_cpu OR ?, architecture = coalesce(architecture, nullif(?, 0)),
-        arguments = coalesce(arguments, ?),
-        resumed_fingerprint = coalesce(resumed_fingerprint, nullif(?, '')),
-        last_run = nullif(max(coalesce(last_run, 0), ?), 0),
-        ranges = coalesce(?, ranges), conditions = coalesce(?, conditions),
-        base_build_time = coalesce(?, base_build_time)
-      WHERE id = ?)");
+        arguments = coalesce(arguments, ?), last_run = nullif(max(coalesce(last_run, 0), ?), 0),
+        base_build_time = coalesce(?, base_build_time), cccl_score = cccl_score OR ?
+      WHERE id = ?
+      RETURNING coalesce(last_run, 0))");
   const Device& device = sweep.device;
   with(update, sweep.fingerprint, device.card, device.driver, device.peak_bandwidth, int64_t{device.is_cpu},
-       int64_t{device.architecture}, sweep.arguments, sweep.resumed_fingerprint, sweep.last_run,
-       sweep.space ? std::optional(sweep.space->text()) : std::nullopt,
-       sweep.space ? std::optional(join(sweep.space->conditions, "\n")) : std::nullopt, sweep.base_build_time,
-       sweep.id)
-      .exec();
+       int64_t{device.architecture}, sweep.arguments, sweep.last_run, sweep.base_build_time,
+       int64_t{sweep.has_cccl_score}, sweep.id);
+  const bool is_up_to_date = update.executeStep() && sweep.last_run >= real_at(update, 0);
+  update.reset();
   relabel(sweep);
   for (const std::string& metric : sweep.maximized) with(insert_maximized_, sweep.id, metric).exec();
   for (const Subbench& subbench : sweep.subbenches) save_subbench(sweep, subbench);
+  // An older copy of the sweep must not bring back an earlier goal, or what has been taken out since.
+  if (!is_up_to_date) return;
+  if (sweep.space) save_space(connection_, sweep.id, *sweep.space);
+  save_goal(connection_, sweep.id, sweep.goal);
+  save_removed_states(sweep);
+}
+
+void SweepWriter::save_removed_states(const Sweep& sweep) {
+  auto clear = connection_.prepare(
+      "UPDATE state SET removed = 0 WHERE removed AND subbench IN (SELECT id FROM subbench WHERE sweep = ?)");
+  with(clear, sweep.id).exec();
+  auto mark = connection_.prepare("UPDATE state SET removed = 1 WHERE id = ?");
+  for (uint32_t state = 0; state < sweep.states.size(); ++state) {
+    if (sweep.states[state].is_removed) with(mark, state_id(sweep, state)).exec();
+  }
 }
 
 int64_t SweepWriter::find_or_insert(const Sweep& sweep) {

@@ -28,6 +28,7 @@ private:
   int64_t find_or_insert(const Sweep& sweep);
   void relabel(Sweep& sweep);
   void save_subbench(const Sweep& sweep, const Subbench& subbench);
+  void save_removed_states(const Sweep& sweep);
   void reweigh_states(const StoredSubbench& stored);
 
   Connection& connection_;

@@ -109,7 +109,8 @@ class Parser {
 public:
   Parser(std::string_view text, const Space& space) : text_(text), rest_(trim(text)), space_(space) {}
   // Takes every name for a metric, and lists it in `metrics`.
-  Parser(std::string_view text, const Space& empty, std::vector<std::string>& metrics) : Parser(text, empty) {
+  Parser(std::string_view text, const Space& empty, std::vector<Requirement::Operand>& metrics)
+      : Parser(text, empty) {
     metrics_ = &metrics;
   }
 
@@ -120,6 +121,8 @@ public:
     if (!peek().empty()) refuse(fmt::format("'{}' is not expected there", peek()));
     if (term.kind != Kind::truth) refuse("it compares nothing");
     if (metrics_ != nullptr && metrics_->empty()) refuse("it names no metric");
+    if (metrics_ != nullptr && metrics_->size() > Requirement::most_operands)
+      refuse(fmt::format("it names more than {} metrics, so split it", Requirement::most_operands));
     if (!unknown_value_.empty())
       throw UnknownParameter("the condition '{}' names {}", one_line(text_), unknown_value_);
     if (!unknown_name_.empty()) {
@@ -308,23 +311,31 @@ private:
     return term;
   }
 
-  Term metric_term(const std::string& name) {
-    const auto index = static_cast<size_t>(std::ranges::find(*metrics_, name) - metrics_->begin());
-    if (index == metrics_->size()) metrics_->push_back(name);
+  Term metric_term(const Requirement::Operand& metric) {
+    const auto index = static_cast<size_t>(std::ranges::find(*metrics_, metric) - metrics_->begin());
+    if (index == metrics_->size()) metrics_->push_back(metric);
     return {Kind::real, [index](const Subject& subject) { return subject.metrics[index]; }};
   }
 
   // Backticks enclose a name that is more than a word.
-  Term quoted_metric_term() {
+  Term quoted_metric_term(bool is_of_base) {
     const size_t end = rest_.find('`', 1);
     if (end == std::string_view::npos) refuse("a '`' is missing");
     const std::string name(rest_.substr(1, end - 1));
     rest_ = trim(rest_.substr(end + 1));
-    return metric_term(name);
+    return metric_term({name, is_of_base});
+  }
+
+  Term named_metric_term(const std::string& word) {
+    constexpr std::string_view of_base = "base.";
+    if (!word.starts_with(of_base)) return metric_term({word});
+    if (word != of_base) return metric_term({word.substr(of_base.size()), true});
+    if (!rest_.starts_with('`')) refuse("a metric must follow 'base.'");
+    return quoted_metric_term(true);
   }
 
   Term operand(int depth) {
-    if (metrics_ != nullptr && rest_.starts_with('`')) return quoted_metric_term();
+    if (metrics_ != nullptr && rest_.starts_with('`')) return quoted_metric_term(false);
     if (metrics_ != nullptr && (rest_.starts_with('"') || rest_.starts_with('\'')))
       refuse("metrics are numbers, and an odd name goes in backticks");
     if (rest_.starts_with('"') || rest_.starts_with('\'')) return text_term(quoted_text());
@@ -352,7 +363,7 @@ private:
     if (!std::isnan(truth_in(word)) || is_listed(word)) return text_term(word);
     if (std::isalpha(static_cast<unsigned char>(word.front())) == 0)
       refuse(fmt::format("'{}' is not expected there", word));
-    if (metrics_ != nullptr) return metric_term(word);
+    if (metrics_ != nullptr) return named_metric_term(word);
     unknown_name_ = word;
     return constant(0);
   }
@@ -360,7 +371,7 @@ private:
   std::string_view text_;
   std::string_view rest_;
   const Space& space_;
-  std::vector<std::string>* metrics_ = nullptr;
+  std::vector<Requirement::Operand>* metrics_ = nullptr;
   std::string unknown_name_;
   std::string unknown_value_;  // The rest of a sentence about it.
   std::map<std::string, size_t> text_numbers_;
@@ -379,8 +390,9 @@ Requirement parse_requirement(std::string_view text) {
   static constexpr double least_slack = 0.005;
   Requirement requirement{std::string(trim(text))};
   const Space no_parameters;
-  const Term term = Parser(text, no_parameters, requirement.metrics).whole_condition();
+  const Term term = Parser(text, no_parameters, requirement.operands).whole_condition();
   requirement.slack = [term](std::span<const double> values) {
+    if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) return -1.0;
     const Subject subject{.metrics = values};
     const double distance = std::max(std::abs(slack_of(term, subject)), least_slack);
     return is_true(term.value(subject)) ? distance : -distance;

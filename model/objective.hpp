@@ -34,6 +34,8 @@ struct Objective {
   bool is_time() const { return metric == time_metric; }
   // Whether higher is better, as it is for a rate.
   bool is_maximized_in(const Sweep& sweep) const;
+  // Its metric and its direction there, as in "time" or "max:gflops".
+  std::string text_in(const Sweep& sweep) const { return is_maximized_in(sweep) ? "max:" + metric : metric; }
 };
 
 }  // namespace tunedb

@@ -264,6 +264,18 @@ bool Space::holds(const Variant& variant) const {
                             [](const Parameter& parameter, int64_t code) { return parameter.holds(code); });
 }
 
+std::optional<Variant> Space::base_variant() const {
+  if (parameters.empty() || base_values.size() != parameters.size()) return std::nullopt;
+  Variant codes;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const std::optional<int64_t> code = parameters[i].code_of(base_values[i]);
+    // A program gets the text of a value, and 1.0 is not the same program as 1.
+    if (!code || text_of(parameters[i].value(*code)) != text_of(base_values[i])) return std::nullopt;
+    codes.push_back(*code);
+  }
+  return codes;
+}
+
 NamedValues Space::values_of(const Variant& variant) const {
   NamedValues values;
   for (size_t i = 0; i < parameters.size(); ++i)

@@ -68,6 +68,8 @@ struct Space {
   // The label must give each parameter a value, in any order. A number may lie outside its range.
   std::optional<Variant> variant(std::string_view label) const;
   bool holds(const Variant& variant) const;
+  // The variant that has base's values, and so is base. None unless all of those are among the parameters'.
+  std::optional<Variant> base_variant() const;
   NamedValues values_of(const Variant& variant) const;
   // The typed values that a label stands for, whether or not they are still among the parameters'; for base,
   // its declared ones. Numbers are read even by an empty space. None if the label is not made of parameters.

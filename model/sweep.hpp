@@ -12,10 +12,12 @@
 #include <vector>
 
 #include "model/axis.hpp"
+#include "model/goal_text.hpp"
 #include "model/metrics.hpp"
 #include "model/run.hpp"
 #include "model/samples.hpp"
 #include "model/space.hpp"
+#include "model/status.hpp"
 
 namespace tunedb {
 
@@ -39,6 +41,7 @@ bool is_failure(Outcome outcome);
 struct State {
   uint32_t subbench = 0;
   Point point;
+  bool is_removed = false;  // The benchmark once declared it and no longer does, so no score counts it.
 };
 
 // The timing of one state in one process.
@@ -57,10 +60,15 @@ struct Measurement {
   // The time of the base that took turns with this variant; unknown if none did.
   double base_time = unknown;
   std::shared_ptr<const Metrics> metrics;  // Null if it has none.
+  // It lists the metrics whose values changed from turn to turn, and is null if none did.
+  std::shared_ptr<const MetricRanges> ranges;
+  std::optional<Status> verdict;  // What a verification decided of this state, against base.
 
   bool has_samples() const { return locator != no_samples; }
   // Sets count, center, mean and noise.
   void summarize(const std::vector<float>& times);
+  // Sets `ranges`, and each metric to its median, or to NaN if it was NaN even once.
+  void summarize_metrics(const MetricValues& observed);
 };
 
 // A state that a trial has no time for, and the reason.
@@ -96,6 +104,12 @@ struct Trial {
   // The relative standard error of this trial's speedups, if it took enough turns with base to tell.
   double pairing_error = unknown;
   int64_t run = 0;  // The invocation that measured it, in a tunedb database; 0 if that is not recorded.
+  // The objective and the margin by which its measurements got their verdicts, if they have any.
+  std::string judged_by;
+  double margin = unknown;
+  // It is "base" if its output agreed with base's, "own" if only the benchmark's check passed, else empty.
+  std::string checked;
+  std::string check_note;  // How the output was checked, or why it was not.
 
   bool is_base() const { return variant == base_label; }
   bool replaces_brief_ones() const { return !is_brief && !measurements.empty(); }
@@ -164,12 +178,13 @@ struct Sweep {
 
   // The arguments that the user passed on to the benchmark; none if they are not recorded.
   std::optional<std::string> arguments;
-  // Format 1's fingerprints cover less than today's. A sweep that was begun with one keeps it, so that its
-  // revision keeps its name, and records here today's fingerprint of what it was resumed with.
-  std::string resumed_fingerprint;
   double last_run = 0;  // When a measuring command last worked on it, in seconds since 1970; 0 if unknown.
   std::set<std::string, std::less<>> maximized;  // The metrics of which a higher value is better.
   std::map<int64_t, RunRecord> runs;  // The runs that its trials and profiles name, by their number.
+  StoredGoal goal;
+  // Build directories and CCCL's files are scored by the arithmetic mean of speedups, as CCCL scores them.
+  // All others take the geometric mean.
+  bool has_cccl_score = false;
 
   std::unordered_map<std::string, uint32_t> state_by_key;  // filled by add_state when it first needs it
 };

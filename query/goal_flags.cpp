@@ -1,7 +1,6 @@
 #include "query/goal_flags.hpp"
 
 #include "analysis/metric_names.hpp"
-#include "model/condition.hpp"
 
 namespace tunedb::query {
 
@@ -20,12 +19,15 @@ Objective objective_of(const Arguments& arguments) {
   return Objective::parse(arguments.text("--objective", std::string(time_metric)));
 }
 
-Goal goal_of(const Arguments& arguments) {
-  Goal goal{objective_of(arguments)};
-  for (const std::string& text : arguments.list("--require"))
-    goal.requirements.push_back(parse_requirement(text));
-  return goal;
+GoalText goal_flags_of(const Arguments& arguments) {
+  GoalText flags{arguments.text("--objective"), arguments.list("--require")};
+  // A mistake in the flags is refused before anything is read or built.
+  objective_of(arguments);
+  goal_from({.asked = flags});
+  return flags;
 }
+
+Goal goal_of(const Arguments& arguments) { return goal_from({.asked = goal_flags_of(arguments)}); }
 
 void require_known_metrics(const std::set<std::string>& metrics, const std::vector<Reader*>& readers,
                            const Selection& selection) {

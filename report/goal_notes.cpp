@@ -53,10 +53,12 @@ std::string describe_breach(const Baseline& baseline, const Compliance& complian
   if (compliance.fit == Fit::lacks_metric)
     return fmt::format("has no number for {}{}", one_line(compliance.lacking), place);
   std::vector<std::string> values;
-  values.reserve(compliance.broken->metrics.size());
-  for (const std::string& metric : compliance.broken->metrics)
+  values.reserve(compliance.values.size());
+  for (size_t i = 0; i < compliance.values.size(); ++i) {
+    const auto& [metric, is_of_base] = compliance.broken->operands[i];
     values.push_back(
-        fmt::format("{} is {:.6g}", one_line(metric), *value_of(*compliance.measurement, metric)));
+        fmt::format("{}{} is {:.6g}", is_of_base ? "base." : "", one_line(metric), compliance.values[i]));
+  }
   return fmt::format("breaks '{}'{}, where {}", one_line(compliance.broken->text), place,
                      join(values, " and "));
 }

@@ -18,13 +18,12 @@ bool can_be_shipped(const Baseline& baseline, const Attempts& attempts) {
                               !baseline.impossible(attempts));
 }
 
+// A probe has no trial of base, so what is required against base is checked only in the states around it.
 bool meets(const Goal& goal, const Measurement& measurement) {
   return std::ranges::all_of(goal.requirements, [&](const Requirement& requirement) {
-    std::vector<double> values(requirement.metrics.size());
-    std::ranges::transform(requirement.metrics, values.begin(), [&](const std::string& metric) {
-      return value_of(measurement, metric).value_or(unknown);
-    });
-    return requirement.slack(values) > 0;
+    if (std::ranges::any_of(requirement.operands, &Requirement::Operand::is_of_base)) return true;
+    const RequirementCheck check = requirement.check(measurement, nullptr);
+    return check.lacking.empty() && check.slack > 0;
   });
 }
 
@@ -122,7 +121,7 @@ void StateTimes::list_probes(size_t in_case) {
     probe_by_key[state.sweep->state_key(state.index)] = std::nullopt;
   const auto probe_at = [&](const Sweep& sweep, uint32_t index) {
     const auto [entry, is_new] = probe_by_key.try_emplace(sweep.state_key(index));
-    if (!is_new) return entry->second;
+    if (!is_new || sweep.states[index].is_removed) return entry->second;
     TimedState probe{in_case, states_[first_state_[in_case]].device, &sweep, index};
     probe.position = position_of(axes_, sweep.subbenches[sweep.states[index].subbench], probe.point());
     if (lies_between_states(probe)) {

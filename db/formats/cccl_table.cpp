@@ -57,6 +57,7 @@ CcclRows::Growing& CcclRows::sweep_for(const Rows& row) {
   Sweep& sweep = sweeps_.emplace_back().sweep;
   sweep.file = connection_.file;
   sweep.toolkit = toolkit_name;
+  sweep.has_cccl_score = true;
   sweep.label = sweep.revision = revision_name;
   sweep.device.name = device_name;
   sweep_by_origin_[{sweep.revision, sweep.device.name, sweep.toolkit}] = &sweeps_.back();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include "analysis/latest.hpp"
+#include "driver/engine/removed_states.hpp"
 #include "util/log.hpp"
 
 namespace tunedb {
@@ -21,19 +23,12 @@ bool is_same_setting(const Sweep& stored, const Sweep& current, const Device& de
   return is_same_driver && (!stored.arguments || stored.arguments == current.arguments);
 }
 
-bool gives_labels_the_same_macros(const Space& a, const Space& b) {
-  return std::ranges::all_of(a.parameters, [&](const Parameter& ours) {
-    const auto theirs = std::ranges::find(b.parameters, ours.label, &Parameter::label);
-    return theirs == b.parameters.end() || theirs->macro == ours.macro;
-  });
-}
-
 }  // namespace
 
 SweepRecorder::SweepRecorder(Store& store, const TargetBenchmark& benchmark, const std::vector<Card>& cards,
-                             const std::vector<Workload>& workloads, Goal goal)
+                             const std::vector<Workload>& workloads,
+                             const std::optional<GoalText>& goal_flags)
     : store_(store),
-      goal_(std::move(goal)),
       declared_(benchmark.description.subbenches),
       sweeps_(store.read(benchmark.description.benchmark)) {
   for (Sweep& sweep : sweeps_) {
@@ -42,15 +37,25 @@ SweepRecorder::SweepRecorder(Store& store, const TargetBenchmark& benchmark, con
     sweep.trials.clear();
   }
   Sweep current = benchmark.description;
-  continue_format_1_revision(current, cards.front().device.name, benchmark.format_1_fingerprint);
+  // A goal is the benchmark's, so it outlasts a revision.
+  const Sweep* const latest = latest_sweep(sweeps_, [](const Sweep& one) { return one.last_run > 0; });
+  if (latest != nullptr) current.goal = latest->goal.with_declaration(current.goal.declared);
+  stored_goal_ = current.goal.with_flags(goal_flags.value_or(GoalText{}));
+  if (goal_flags) goal_ = goal_from(stored_goal_);
   for (const Card& card : cards) sweep_of_card_.push_back(find_or_add(current, card.device));
   label_revisions(sweeps_);
-  // The conditions hold for what other cards measured too.
-  for (Sweep& other : sweeps_) {
-    if (!are_comparable(other, sweep(0)) || other.space == current.space) continue;
-    other.space = current.space;
-    store.save(other);
-  }
+  // What is declared now holds for what other cards measured too.
+  store.transaction([&] {
+    for (Sweep& one : sweeps_) {
+      if (!are_comparable(one, sweep(0))) continue;
+      mark_removed_states(one, declared_, workloads);
+      for (const Subbench& subbench : declared_) one.add_subbench(subbench);
+      one.space = current.space;
+      one.goal = current.goal;
+      one.has_cccl_score = current.has_cccl_score;
+      store.save(one);
+    }
+  });
 
   std::vector<Case> cases = cases_of(sweeps_, {});
   std::erase_if(cases, [&](const Case& one) { return !are_comparable(*one.sweep, sweep(0)); });
@@ -70,24 +75,11 @@ SweepRecorder::SweepRecorder(Store& store, const TargetBenchmark& benchmark, con
   }
 }
 
-// Format 1's fingerprint covers less than today's. A revision that has one is continued once on its word, and
-// from then on only while today's fingerprint stays the same.
-void SweepRecorder::continue_format_1_revision(Sweep& current, const std::string& model,
-                                               const std::string& old_fingerprint) {
-  if (old_fingerprint.empty()) return;
-  std::vector<Sweep*> begun_in_format_1;
-  for (Sweep& sweep : sweeps_) {
-    if (!is_same_revision(sweep, current, model)) continue;
-    if (sweep.fingerprint == current.fingerprint) return;
-    if (sweep.fingerprint != old_fingerprint) continue;
-    if (!sweep.resumed_fingerprint.empty() && sweep.resumed_fingerprint != current.fingerprint) return;
-    if (sweep.space && !gives_labels_the_same_macros(*sweep.space, *current.space)) return;
-    begun_in_format_1.push_back(&sweep);
-  }
-  if (begun_in_format_1.empty()) return;
-  current.resumed_fingerprint = std::exchange(current.fingerprint, old_fingerprint);
-  for (Sweep* sweep : begun_in_format_1) {
-    if (std::exchange(sweep->resumed_fingerprint, current.resumed_fingerprint).empty()) store_.save(*sweep);
+void SweepRecorder::remember_goal() {
+  for (Sweep& one : sweeps_) {
+    if (!are_comparable(one, sweep(0)) || one.goal == stored_goal_) continue;
+    one.goal = stored_goal_;
+    store_.save(one);
   }
 }
 
@@ -109,15 +101,11 @@ size_t SweepRecorder::find_or_add(const Sweep& current, const Device& device) {
   if (own->fingerprint.empty() || known(current.base_build_time))
     own->base_build_time = current.base_build_time;
   own->fingerprint = current.fingerprint;
-  own->resumed_fingerprint = current.resumed_fingerprint;
   own->arguments = current.arguments;
   own->last_run = wall_clock();
   own->device = device;
-  own->space = current.space;
   own->maximized.insert(current.maximized.begin(), current.maximized.end());
   own->source = store_.source();
-  for (const Subbench& subbench : declared_) own->add_subbench(subbench);
-  store_.save(*own);
   return static_cast<size_t>(own - sweeps_.begin());
 }
 

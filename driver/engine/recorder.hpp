@@ -11,9 +11,10 @@ namespace tunedb {
 // the card that measured them, and keeps every WorkloadResults in step.
 class SweepRecorder {
 public:
-  // Continues the stored sweep of each card, or begins one.
+  // Continues the stored sweep of each card, or begins one. With `goal_flags`, variants are ranked by those
+  // and the stored goal; without, by time alone.
   SweepRecorder(Store& store, const TargetBenchmark& benchmark, const std::vector<Card>& cards,
-                const std::vector<Workload>& workloads, Goal goal = {});
+                const std::vector<Workload>& workloads, const std::optional<GoalText>& goal_flags = {});
 
   // The benchmark's sweeps of every revision and device.
   const std::vector<Sweep>& sweeps() const { return sweeps_; }
@@ -31,16 +32,19 @@ public:
   // Takes back a failure that turned out to be the card's.
   void retract(size_t card, const Trial& failure);
 
+  const Goal& goal() const { return goal_; }
+  // Stores the flags' part of the goal, so that later commands obey it too.
+  void remember_goal();
+
   double base_build_time() const { return sweep(0).base_build_time; }
   void set_base_build_time(double seconds);
 
 private:
-  void continue_format_1_revision(Sweep& current, const std::string& model,
-                                  const std::string& old_fingerprint);
   size_t find_or_add(const Sweep& current, const Device& device);
   void for_each_account(const Point& workload, const std::function<void(WorkloadResults&)>& visit);
 
   Store& store_;
+  StoredGoal stored_goal_;  // With the flags of this command.
   Goal goal_;
   std::vector<Subbench> declared_;
   std::vector<Sweep> sweeps_;

@@ -18,8 +18,10 @@ void Session::measure(const std::string& benchmark,
         plan_workloads(benchmark, opened->description.subbenches, options_.narrowing);
     has_found_states_ = has_found_states_ || !workloads.empty();
     for (size_t i = 0; !workloads.empty() && i < models.size(); ++i) {
-      SweepRecorder recorder(*store_, *opened, models[i], workloads, options_.goal);
-      work({options_, *opened, models[i], recorder}, models.size() - 1 - i);
+      SweepRecorder recorder(*store_, *opened, models[i], workloads, options_.goal_flags);
+      MeasuringOptions options = options_;
+      options.goal = recorder.goal();
+      work({options, *opened, models[i], recorder}, models.size() - 1 - i);
     }
   } catch (const BaseBuildError& error) {
     record_failed_base_build(*store_, error, options_.revision);

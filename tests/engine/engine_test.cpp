@@ -107,7 +107,7 @@ TEST_CASE(
     tuning.become_search(80);
   }
   const Words best = {"best", tuning.database, "--require", "registers <= 64"};
-  tuning.options.goal.requirements = {parse_requirement(best.back())};
+  tuning.options.goal_flags = {.requirements = {best.back()}};
   tuning.sweep();
   CHECK(rows(best).only().at("variant") == "x_64");
   CHECK(tunedb(best).err.find("dropped") == std::string::npos);
@@ -122,10 +122,10 @@ TEST_CASE("a search follows its objective through zero, and a misspelt one stops
   tuning.options.batch = 2;
   tuning.become_search(40);
   tuning.plan.rules.races = false;
-  tuning.options.goal.objective = {"los"};
+  tuning.options.goal_flags = {.objective = "los"};
   CHECK_THROWS_WITH_AS(tuning.sweep(), doctest::Contains("the nearest is loss"), UsageError);
   CHECK(tuning.machine.batches.empty());
-  tuning.options.goal.objective = {"loss"};
+  tuning.options.goal_flags = {.objective = "loss"};
   tuning.sweep();
   CHECK(rows({"best", tuning.database, "--objective", "loss"}).only().at("variant") == "x_300");
 }

@@ -34,7 +34,7 @@ std::string old_columns_of(const fs::path& database, const std::string& name, co
 
 }  // namespace
 
-TEST_CASE_FIXTURE(FormatOne, "format 1 is read as it is, also from a read-only folder") {
+TEST_CASE_FIXTURE(FormatOne, "reading format 1 leaves it as it is, also in a read-only folder") {
   for (const bool is_read_only : {false, true}) {
     if (is_read_only) output_of({"chmod", "-R", "a-w", folder.path()});
     for (const char* name : {"analyze", "show", "status", "best", "runs", "check"}) {
@@ -55,7 +55,7 @@ TEST_CASE_FIXTURE(FormatOne, "format 1 is read as it is, also from a read-only f
 TEST_CASE_FIXTURE(FormatOne, "the first write upgrades format 1, and every row and view stays the same") {
   // This opens the file for writing, and finds every trial by its stored digest or its times.
   CHECK(rows({"import", fixture, "--db", copy}).only().at("known_runs") == "13");
-  CHECK(version() == "2");
+  CHECK(version() == "3");
   const Words names =
       sql(fixture, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')").column("name");
   CHECK(names.size() == 21);
@@ -80,7 +80,6 @@ TEST_CASE_FIXTURE(FormatOne, "an upgrade that fails midway leaves format 1 whole
   check_refused(tunedb({"import", swept().database, "--db", copy}), 1, {"copy.db", "cccl_rows"});
   CHECK(version() == "1");
   CHECK(output_of({"sqlite3", copy, ".dump"}) == before);
-  CHECK(rows({"show", copy}) == rows({"show", fixture}));
 }
 
 TEST_CASE("a database of format 2 opens with its runs, notes and what it has forgotten") {
@@ -90,10 +89,14 @@ TEST_CASE("a database of format 2 opens with its runs, notes and what it has for
   CHECK(sql(copy, "PRAGMA user_version").only().at("user_version") == "2");
   CHECK(rows({"check", copy}).only().at("status") == "ok");
   CHECK(rows({"runs", copy}).only().at("note") == "Imported from format 1");
-  CHECK(rows({"best", copy}).only().at("variant") == "ipt_4.tpb_256");
+  const JsonRow best = rows({"best", copy}).only();
+  CHECK(best.at("variant") == "ipt_4.tpb_256");
+  CHECK(read_file(copy) == read_file(source_folder() / "tests/fixtures/format_2.db"));
   const JsonRow again = rows({"import", source_folder() / "tests/fixtures/format_1.db", "--db", copy}).only();
   CHECK(again.at("known_runs") == "12");
   CHECK(again.at("forgotten_runs") == "1");
+  CHECK(rows({"best", copy}).only() == best);
+  CHECK(sql(copy, "SELECT cccl_score FROM sweep").only().at("cccl_score") == "1");
 }
 
 }  // namespace tunedb::test

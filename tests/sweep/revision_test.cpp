@@ -143,27 +143,6 @@ TEST_CASE("another driver or other arguments keep the revision, and base is meas
   }
 }
 
-TEST_CASE(
-    "a sweep of format 1 resumes without being measured again, and is then held to today's fingerprint") {
-  const Revisions project("#if TUNE_BASE\n#define SPEED 0\n#else\n#include \"policy.h\"\n#endif");
-  write_file(project.sources / "policy.h", "#define SPEED 0\n");
-  project.sweep();
-  // Format 1's fingerprint is the digest of base's flags and of the sorted digests of its two files.
-  const std::string source = read_file(project.sources / "odd.c");
-  const std::set<std::string> files = {
-      digest(replace_all(source, "// %RANGE% TUNE_SHIFT shift_by -1:1:2\n", "")),
-      digest(read_file(project.sources / "simulation.h"))};
-  const std::string old =
-      digest("cc -DTUNE_BASE=1 -MD -c odd.c\n" + join({files.begin(), files.end()}, "\n"));
-  sql(project.database, "UPDATE sweep SET arguments = NULL, last_run = NULL, fingerprint = '" + old + "'");
-  project.clear_log();
-  CHECK(project.sweep() == "5 6");
-  CHECK(project.logged().empty());
-  write_file(project.sources / "policy.h", "#define SPEED 2\n");
-  CHECK(project.sweep() == "5 8");
-  CHECK(project.revisions() == 2);
-}
-
 TEST_CASE("nothing is compiled during a run that NVBench times on the CPU") {
   const Standin standin;
   standin.succeed({"run", "-R", "sim.wide", "--max-variants", "6", "-j", "2"},

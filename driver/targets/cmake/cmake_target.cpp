@@ -15,6 +15,7 @@ namespace tunedb {
 CmakeBenchmark::CmakeBenchmark(BuildDirectory& own_directory, Sweep named, const MeasuringOptions& options)
     : directory(own_directory), builder(directory, named.benchmark, *named.space, options.jobs) {
   description = std::move(named);
+  description.has_cccl_score = true;
   description.fingerprint = builder.fingerprint().value();
   description.base_build_time = builder.known_base_build_time();
   description.arguments = shell_command(options.benchmark_arguments);
