@@ -71,6 +71,4 @@ function(_tunedb_write_registry)
   file(WRITE "${CMAKE_BINARY_DIR}/cccl_meta_bench.csv"
        "ctk_version,${toolkit}\ncccl_revision,${TUNEDB_REVISION}\n${entries}")
   file(WRITE "${CMAKE_BINARY_DIR}/tunedb_comments.txt" "${comments}")
-  # Version 0.1 of this function wrote the conditions there, and tunedb prefers that file where it exists.
-  file(REMOVE "${CMAKE_BINARY_DIR}/tunedb_where.txt")
 endfunction()

@@ -54,13 +54,9 @@ expect_file(tunedb_comments.txt
 
 # A build notices the edited comments by itself.
 write_source("// %RANGE% TUNE_ITEMS ipt 1:2:1")
-file(WRITE "${build}/tunedb_where.txt" "my.tuned\tipt > 1\n")
 expect_success("Linking" "${CMAKE_COMMAND}" --build "${build}" --target my.tuned.base)
 set(registry "${heading}my.tuned,TUNE_ITEMS|ipt=1:2:1\nmy.plain\n")
 expect_file(cccl_meta_bench.csv "${registry}")
-if(EXISTS "${build}/tunedb_where.txt")
-  message(FATAL_ERROR "The conditions that version 0.1 wrote should be removed")
-endif()
 expect_success("items_1.*I8.*F32" "${build}/bin/my.tuned.base")
 
 file(WRITE "${build}/my.tuned.variant.h" "#define TUNE_ITEMS 2\n#define TUNE_T float\n")

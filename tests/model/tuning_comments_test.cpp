@@ -71,11 +71,4 @@ TEST_CASE("CMake hands the comments over, and a malformed one spoils only its be
   CHECK(edited.conditions == Words{"a in (8, 16)"});
 }
 
-TEST_CASE("a build directory that version 0.1 configured keeps its conditions") {
-  const TemporaryDirectory folder;
-  write_file(folder / "cccl_meta_bench.csv", "ctk_version,none\ncccl_revision,bundled\nk,A|a=1:4:1\n");
-  write_file(folder / "tunedb_where.txt", "k\ta != 2\n");
-  CHECK(rows({"list", "-C", folder.path()}).only().at("variants") == "3");
-}
-
 }  // namespace tunedb::test

@@ -73,10 +73,7 @@ Registry::Registry(const fs::path& directory) : file_(registry_in(directory)) {
     throw Error("{} lacks ctk_version, cccl_revision or any benchmark; run CMake again to rewrite it",
                 file_.string());
   }
-  // Version 0.1 of tunedb_add_benchmark wrote the first file, and later ones replace it with the second.
-  if (fs::exists(directory / "tunedb_where.txt")) {
-    read_conditions(directory / "tunedb_where.txt");
-  } else if (fs::exists(directory / "tunedb_comments.txt")) {
+  if (fs::exists(directory / "tunedb_comments.txt")) {
     read_source_lines(directory / "tunedb_comments.txt");
   } else {
     is_cccl = true;
@@ -108,20 +105,6 @@ void Registry::read_source_lines(const fs::path& file) {
   }
 }
 
-void Registry::read_conditions(const fs::path& file) {
-  const std::string text = read_text(file, most_registry_bytes);
-  for (const std::string_view line : split(text, '\n')) {
-    if (trim(line).empty()) continue;
-    const size_t tab = line.find('\t');
-    if (tab == std::string_view::npos) {
-      throw Error("{}: '{}' is not a name, a tab and a condition; run CMake again to rewrite the file",
-                  file.string(), one_line(line, 60));
-    }
-    const auto entry = entries_.find(std::string(trim(line.substr(0, tab))));
-    if (entry != entries_.end()) entry->second.conditions.emplace_back(trim(line.substr(tab)));
-  }
-}
-
 std::vector<std::string> Registry::benchmarks() const {
   std::vector<std::string> names;
   names.reserve(entries_.size());
@@ -134,7 +117,7 @@ Space Registry::space(const std::string& benchmark) const {
   if (entry == entries_.end())
     throw Error("{} no longer lists {}; see `tunedb list`", file_.string(), benchmark);
   const Entry& own = entry->second;
-  Space space{{}, own.conditions};
+  Space space;
   try {
     if (!own.source.empty()) space = read_tuning_comments(own.source_lines);
   } catch (const Error& cause) {

@@ -24,13 +24,11 @@ private:
   struct Entry {
     std::string ranges;
     size_t line = 0;
-    std::vector<std::string> conditions;
     std::string source;        // Its path, if CMake handed over its lines.
     std::string source_lines;  // Those that may be tuning comments.
     bool is_edited = false;    // The ranges are not those that CMake wrote, and so overrule the comments.
   };
 
-  void read_conditions(const fs::path& file);
   void read_source_lines(const fs::path& file);
 
   fs::path file_;
