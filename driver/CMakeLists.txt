@@ -3,7 +3,8 @@ set(json nlohmann_json::nlohmann_json)
 
 # What is measured, and when. None of these knows a target.
 tunedb_layer(FOLDER search USES analysis LIBRARIES Eigen3::Eigen)
-tunedb_layer(FOLDER engine USES db analysis LIBRARIES ${json} ${CMAKE_DL_LIBS})
+tunedb_layer(FOLDER inputs USES db)
+tunedb_layer(FOLDER engine USES inputs analysis LIBRARIES ${json} ${CMAKE_DL_LIBS})
 tunedb_layer(FOLDER paired USES engine)
 tunedb_layer(FOLDER policies USES engine paired search)
 
