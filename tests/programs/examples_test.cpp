@@ -38,7 +38,8 @@ TEST_CASE("Google Benchmark's odd names, sparse arguments and errors are underst
 template <class T> void BM_odd(benchmark::State& state) {
   const int x = std::atoi(std::getenv("X"));
   if (x == 3) state.SkipWithError("wrong result");
-  for (auto _ : state) state.SetIterationTime(1e-3 * x * state.range(0));
+  static int start_up = 1;  // The first iteration of a process takes a second more, as CUDA's does.
+  for (auto _ : state) state.SetIterationTime(1e-3 * x * state.range(0) + start_up), start_up = 0;
 }
 BENCHMARK_TEMPLATE(BM_odd, char*[2])->Args({1, 1})->Args({2, 2})->UseManualTime();
 BENCHMARK_MAIN();
@@ -53,6 +54,9 @@ parameters.x = [2, 1, 3]
   project.ok({"run"});
   CHECK(project.rows({"analyze", "--top", "1"}).only().number("score") == doctest::Approx(2));
   CHECK(project.rows({"show"}).where("variant", "x_1").size() == 2);
+  CHECK(sql(project.path() / "cccl_meta_bench.db", "SELECT max(mean) AS slowest FROM measurement")
+            .only()
+            .number("slowest") == doctest::Approx(0.004));
   CHECK_HAS(project.trials().where("variant", "x_3").only().at("message"), "wrong result");
 }
 
@@ -82,9 +86,38 @@ TEST_CASE("the CuPy example is timed by events, with a cold cache, on a stand-in
   example.ok(
       {"run", "-f", "saxpy.py", "-a", "n=4096", "--variant", "threads_128.items_4", "--run-timeout", "300"},
       {"PYTHONPATH=" + (source_folder() / "tests/programs/standin_cupy").string(), "CUDA_VISIBLE_DEVICES=0"});
-  // The stand-in takes a millisecond for each block, or half of one with a warm cache.
+  // The stand-in takes a millisecond for each block, or half of one with a warm cache. Queuing the
+  // launch takes another half on the host, which must not count.
   CHECK(example.rows({"show"}).where("variant", "threads_128.items_4").only().number("median") ==
         doctest::Approx(0.008));
+}
+
+TEST_CASE("the CUDA timer takes a PyTorch before 2.5, and a launch that waits for the card") {
+  const Project project("torch.py", R"(import types, cupy
+int32 = "int32"
+class Event(cupy.Event):
+    def __init__(self, enable_timing): assert enable_timing
+    def query(self): return self.done
+    elapsed_time = cupy.get_elapsed_time
+def empty(count, dtype, device): return types.SimpleNamespace(zero_=lambda: cupy.CacheBuffer().fill(0))
+cuda = types.SimpleNamespace(Event=Event, current_device=lambda: 0, get_device_properties=lambda device: object())
+)");
+  project.write("use.py", R"(import cupy, tunedb.cuda
+calls = []
+def launch(waits):
+    calls.append(waits)
+    cupy.card.host = (cupy.card.queue_end if waits else cupy.card.host) + 3
+    cupy.card.enqueue(1)
+for waits in (False, True):
+    timer = tunedb.cuda.timed(lambda: launch(waits), "torch")
+    first = timer()["time"]
+    calls.clear()
+    print(f"{first:.4f} {timer()['time']:.4f} {len(calls)}")
+)");
+  const std::string path =
+      fmt::format("PYTHONPATH={0}/python:{0}/tests/programs/standin_cupy", source_folder().string());
+  CHECK(output_of({"env", path, "/usr/bin/python3", "-B", "use.py"}, project.path()) ==
+        "0.0010 0.0010 1\n0.0040 0.0040 1\n");
 }
 
 }  // namespace tunedb::test

@@ -8,8 +8,19 @@ import types
 import numpy
 from numpy import allclose, arange, float32, int32, ones, zeros  # noqa: F401
 
-# The simulated card's clock in milliseconds, and whether its cache holds a kernel's data.
-card = types.SimpleNamespace(now=0.0, is_warm=False)
+
+class Card:
+    """Has two simulated clocks in milliseconds: the host's, and the time at which the queued work will end."""
+
+    host = 0.0
+    queue_end = 0.0
+    is_warm = False
+
+    def enqueue(self, milliseconds):
+        self.queue_end = max(self.queue_end, self.host) + milliseconds
+
+
+card = Card()
 
 WRAPPER = """
 struct { int x; } blockIdx, blockDim, threadIdx;
@@ -32,13 +43,14 @@ class RawKernel:
     def __call__(self, grid, block, arguments):
         a, *arrays, n = arguments
         self.library.run_grid(*grid, *block, ctypes.c_float(a), *(array.ctypes for array in arrays), int(n))
-        card.now += grid[0] * (0.5 if card.is_warm else 1)
+        card.host += 0.5  # This is longer than one clearing of the cache takes.
+        card.enqueue(grid[0] * (0.5 if card.is_warm else 1))
         card.is_warm = True
 
 
 class CacheBuffer:
     def fill(self, _value):
-        card.now += 1000
+        card.enqueue(0.08)
         card.is_warm = False
 
 
@@ -49,14 +61,19 @@ def empty(count, dtype):
 
 class Event:
     def record(self):
-        self.time, self.has_ended = card.now, False
+        card.enqueue(0)
+        self.time = card.queue_end
 
     def synchronize(self):
-        self.has_ended = True
+        card.host = max(card.host, self.time)
+
+    @property
+    def done(self):
+        return self.time <= card.host
 
 
 def get_elapsed_time(start, end):
-    assert end.has_ended
+    assert end.done
     return end.time - start.time
 
 
