@@ -21,13 +21,6 @@ inline constexpr int sample_bits = sizeof(Sample) == 1 ? 7 : 8 * static_cast<int
 template <class Sample>
 using Level = std::conditional_t<sizeof(Sample) == 1, int, Sample>;
 
-template <class Sample>
-using HistogramDispatch =
-    cub::DispatchHistogram<1, 1, const Sample*, int, Level<Sample>, int, HistogramPolicyHub>;
-
-template <class Sample>
-using IsByte = cuda::std::bool_constant<sizeof(Sample) == 1>;
-
 // A warp adds equal bins together; an atomic for each sample would crawl when most samples are equal.
 template <class Sample, class Binning>
 __global__ void reference_histogram(const Sample* samples, std::size_t size, Binning bin_of, int* counts) {

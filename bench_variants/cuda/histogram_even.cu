@@ -38,9 +38,8 @@ void even(State& state) {
       [levels](void* scratch, std::size_t& scratch_bytes, const Sample* samples, int size, int* counts) {
         constexpr Level<Sample> lowest = 0;
         constexpr Level<Sample> past_highest = 1 << sample_bits<Sample>;
-        return HistogramDispatch<Sample>::DispatchEven(scratch, scratch_bytes, samples, {counts}, {levels},
-                                                       {lowest}, {past_highest}, size, 1, size, nullptr,
-                                                       IsByte<Sample>{});
+        return Histogram::HistogramEven(scratch, scratch_bytes, samples, counts, levels, lowest, past_highest,
+                                        size);
       });
 }
 

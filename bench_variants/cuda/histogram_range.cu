@@ -59,10 +59,9 @@ void range(State& state) {
   const RangeBinning<Level<Sample>> binning{levels.data(), static_cast<int>(bins)};
   measure_histogram<Sample>(
       state, bins, binning,
-      [binning](void* scratch, std::size_t& scratch_bytes, const Sample* samples, int size, int* counts) {
-        return HistogramDispatch<Sample>::DispatchRange(scratch, scratch_bytes, samples, {counts},
-                                                        {binning.bins + 1}, {binning.levels}, size, 1, size,
-                                                        nullptr, IsByte<Sample>{});
+      [&levels](void* scratch, std::size_t& scratch_bytes, const Sample* samples, int size, int* counts) {
+        return Histogram::HistogramRange(scratch, scratch_bytes, samples, counts,
+                                         static_cast<int>(levels.size()), levels.data(), size);
       });
 }
 

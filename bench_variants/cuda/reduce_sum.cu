@@ -7,18 +7,22 @@
 // CUB ignores a vector that does not divide the items.
 // %WHERE% ipt % (1 << vec) == 0
 
+#if TUNE_BASE
+#include <cub/device/device_reduce.cuh>
+#else
 #include <cub/device/dispatch/dispatch_reduce.cuh>
+#endif
 
 #include "cuda/plain_kernels.cuh"
 
 namespace tunedb::bench {
 namespace {
 
-using Plus = cuda::std::plus<>;
-
 #if TUNE_BASE
 template <class T>
-using Sum = cub::DispatchReduce<const T*, T*, unsigned, Plus, T, T>;
+cudaError_t cub_sum(void* scratch, std::size_t& scratch_bytes, const T* terms, T* total, unsigned size) {
+  return cub::DeviceReduce::Sum(scratch, scratch_bytes, terms, total, size);
+}
 #else
 // In place of CUB's scaling by the size of the type, so that a label says what runs.
 struct Unscaled {
@@ -33,11 +37,34 @@ struct PolicyHub {
                                                 cub::BLOCK_REDUCE_WARP_REDUCTIONS, cub::LOAD_LDG, Unscaled>;
     using SingleTilePolicy = ReducePolicy;
     using SegmentedReducePolicy = ReducePolicy;
+    using ReduceNondeterministicPolicy = ReducePolicy;
   };
 };
 
+// CUB's public functions take no policy, so variants call the layer beneath. Its parameters differ between
+// releases, as does the operator that it recognizes as a sum.
+#if CUB_VERSION >= 200800
+using Plus = cuda::std::plus<>;
+#else
+using Plus = cub::Sum;
+#endif
+
+template <class T, class... Rest>
+using DispatchWith = cub::DispatchReduce<const T*, T*, unsigned, Plus, T, T, Rest...>;
+
 template <class T>
-using Sum = cub::DispatchReduce<const T*, T*, unsigned, Plus, T, T, cuda::std::__identity, PolicyHub<T> >;
+#if CUB_VERSION >= 300100
+using SumDispatch = DispatchWith<T, cuda::std::identity, PolicyHub<T> >;
+#elif CUB_VERSION >= 300000
+using SumDispatch = DispatchWith<T, cuda::std::__identity, PolicyHub<T> >;
+#else
+using SumDispatch = DispatchWith<T, PolicyHub<T> >;
+#endif
+
+template <class T>
+cudaError_t cub_sum(void* scratch, std::size_t& scratch_bytes, const T* terms, T* total, unsigned size) {
+  return SumDispatch<T>::Dispatch(scratch, scratch_bytes, terms, total, size, Plus{}, T{}, nullptr);
+}
 #endif
 
 // Odd numbers from -15 to 15. Losing one changes the sum, and the partial sums wander so little from zero
@@ -60,8 +87,7 @@ void sum(State& state) {
 
   std::size_t scratch_bytes = 0;
   const auto dispatch = [&](void* scratch) {
-    check_cuda(Sum<T>::Dispatch(scratch, scratch_bytes, terms.data(), total.data(),
-                                static_cast<unsigned>(size), Plus{}, T{}, nullptr));
+    check_cuda(cub_sum<T>(scratch, scratch_bytes, terms.data(), total.data(), static_cast<unsigned>(size)));
   };
   dispatch(nullptr);
   const DeviceArray<char> scratch(scratch_bytes);
