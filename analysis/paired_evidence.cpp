@@ -5,13 +5,15 @@
 #include <utility>
 
 #include "analysis/verdict_reasons.hpp"
+#include "model/level.hpp"
 
 namespace tunedb {
 namespace {
 
-// Each holds for one direction, so all four together give a false alarm in at most 0.5% of commands.
-constexpr double odds_against_typical_change = 500;
-constexpr double odds_against_change_of_means = 2000;
+// There are three tests of a change, each in two directions. Together they give a false alarm in at most 0.5%
+// of commands.
+constexpr double odds_against_typical_change = 600;
+constexpr double odds_against_other_change = 2400;
 // A change that just exceeds the margin passes as SAME in at most 2.5% of states.
 constexpr double odds_for_same = 40;
 
@@ -50,11 +52,18 @@ PairedEvidence::PairedEvidence(const VerdictRules& rules, size_t states)
       lower_margin_(std::log1p(-std::min(rules.margin, 0.999))),
       least_change_(std::log1p(std::max(rules.margin / 2, rules.noise_floor.value_or(0)))),
       odds_of_typical_(odds_against_typical_change * static_cast<double>(states)),
-      odds_of_means_(odds_against_change_of_means * static_cast<double>(states)) {}
+      odds_of_others_(odds_against_other_change * static_cast<double>(states)) {}
 
 void PairedEvidence::add(double change, std::span<const float> ref_times, std::span<const float> cmp_times) {
   typical_.add(change);
   if (ref_times.empty() || cmp_times.empty()) return;
+  const double ref_level = level_of(ref_times);
+  const double cmp_level = level_of(cmp_times);
+  least_ref_ = std::min(least_ref_, ref_level);
+  greatest_ref_ = std::max(greatest_ref_, ref_level);
+  least_cmp_ = std::min(least_cmp_, cmp_level);
+  greatest_cmp_ = std::max(greatest_cmp_, cmp_level);
+  orders_of_processes_ *= 4 - 2 / static_cast<double>(pairs());
   const double shift = mean_logarithm(cmp_times) - mean_logarithm(ref_times);
   mean_shifts_ += shift;
   squared_mean_shifts_ += shift * shift;
@@ -67,6 +76,16 @@ Status PairedEvidence::change_in(const BettingTest& test, double odds) const {
   const double centre = test.centre();
   if (centre > upper_margin_ && test.is_above(least_change_, odds)) return Status::slow;
   if (centre < lower_margin_ && test.is_below(-least_change_, odds)) return Status::fast;
+  return Status::ambiguous;
+}
+
+// If both sides were alike, every order of their processes by speed would be as likely as any other, and only
+// one has all of CMP's first. That proves a large change in about half the pairs that betting needs. Further
+// pairs can only undo a separation, so asking after each adds no chance of a false alarm.
+Status PairedEvidence::change_by_separation() const {
+  if (orders_of_processes_ < odds_of_others_) return Status::ambiguous;
+  if (log_change(greatest_ref_, least_cmp_) > std::max(upper_margin_, least_change_)) return Status::slow;
+  if (log_change(least_ref_, greatest_cmp_) < std::min(lower_margin_, -least_change_)) return Status::fast;
   return Status::ambiguous;
 }
 
@@ -97,19 +116,27 @@ bool PairedEvidence::suspects_tail() const {
 }
 
 bool PairedEvidence::judges_means() const {
-  return suspects_tail() && change_in(means_, odds_of_means_) != Status::ambiguous;
+  return suspects_tail() && change_in(means_, odds_of_others_) != Status::ambiguous;
 }
 
 bool PairedEvidence::is_settled() const {
+  if (change_by_separation() != Status::ambiguous) return true;
   if (change_in(typical_, odds_of_typical_) != Status::ambiguous) return true;
   if (suspects_tail()) return judges_means();
   return is_within(lower_margin_, upper_margin_) || is_hidden_by_noise_floor();
 }
 
 Verdict PairedEvidence::verdict() const {
+  if (const Status separated = change_by_separation();
+      separated != Status::ambiguous && change_in(typical_, odds_of_typical_) == Status::ambiguous) {
+    Verdict verdict{.status = separated, .diff = std::expm1(typical_.centre())};
+    verdict.low = std::min(verdict.diff, least_cmp_ / greatest_ref_ - 1);
+    verdict.high = std::max(verdict.diff, greatest_cmp_ / least_ref_ - 1);
+    return verdict;
+  }
   const bool of_means = judges_means();
   const BettingTest& test = of_means ? means_ : typical_;
-  double odds = of_means ? odds_of_means_ : odds_of_typical_;
+  double odds = of_means ? odds_of_others_ : odds_of_typical_;
   Verdict verdict{.status = change_in(test, odds), .diff = std::expm1(test.centre())};
   if (of_means) {
     verdict.reason = reason::tail_changed;

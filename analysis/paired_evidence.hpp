@@ -43,14 +43,22 @@ private:
   Status change_in(const BettingTest& test, double odds) const;
   bool is_within(double lowest, double highest) const;
   bool is_hidden_by_noise_floor() const;
+  Status change_by_separation() const;
 
   double upper_margin_;  // These three are logarithms of ratios.
   double lower_margin_;
   double least_change_;  // A change must be proved larger than this.
   double odds_of_typical_;
-  double odds_of_means_;
+  double odds_of_others_;  // Those of the means, and those of separation.
   BettingTest typical_;
   BettingTest means_;  // It gets one value for each stretch of pairs that has enough samples.
+  // The least and the greatest level of each side's processes.
+  double least_ref_ = INFINITY;
+  double greatest_ref_ = 0;
+  double least_cmp_ = INFINITY;
+  double greatest_cmp_ = 0;
+  double orders_of_processes_ =
+      1;  // In how many ways the two sides' processes could be interleaved by speed.
   Sums stretch_;
   Sums all_;
   // The sum and the sum of squares, over the pairs, of the difference in the mean logarithm of the times.

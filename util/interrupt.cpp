@@ -1,6 +1,7 @@
 #include "util/interrupt.hpp"
 
 #include <atomic>
+#include <mutex>
 
 #include "util/error.hpp"
 #include "util/time_limit.hpp"
@@ -11,9 +12,19 @@ namespace {
 constexpr std::array<int, 4> signals = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
 std::atomic<bool> interrupted;
 
+sigset_t only_sigcont() {
+  sigset_t set;
+  sigemptyset(&set);
+  sigaddset(&set, SIGCONT);
+  return set;
+}
+
 }  // namespace
 
 InterruptScope::InterruptScope() {
+  // A blocked SIGCONT still ends a pause, and stays pending for whichever thread asks first.
+  const sigset_t blocked = only_sigcont();
+  pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
   struct sigaction action{};
   action.sa_handler = [](int) { interrupted = true; };
   action.sa_flags = SA_RESTART;
@@ -27,6 +38,15 @@ InterruptScope::InterruptScope() {
 InterruptScope::~InterruptScope() {
   for (size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &previous_[i], nullptr);
   interrupted = false;
+}
+
+size_t pause_count() {
+  static std::mutex mutex;
+  static size_t pauses = 0;
+  const std::scoped_lock lock(mutex);
+  const sigset_t set = only_sigcont();
+  const timespec no_wait{};
+  return pauses += sigtimedwait(&set, nullptr, &no_wait) == SIGCONT ? 1 : 0;
 }
 
 bool is_interrupted() { return interrupted; }

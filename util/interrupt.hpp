@@ -20,4 +20,7 @@ private:
 bool is_interrupted();
 void throw_if_interrupted();
 
+// It grows whenever this process has been suspended within an InterruptScope, as by Ctrl-Z, and has gone on.
+size_t pause_count();
+
 }  // namespace tunedb

@@ -11,6 +11,7 @@
 #include <array>
 #include <chrono>
 #include <cstring>
+#include <utility>
 
 #include "util/error.hpp"
 #include "util/interrupt.hpp"
@@ -65,6 +66,7 @@ struct ProcessPool::Child {
   double deadline = 0;
   double timeout = 0;
   std::string sign_of_progress;
+  size_t pauses = pause_count();
   bool ended = false;
   Exit exit;
   Callback on_exit;
@@ -98,6 +100,9 @@ struct ProcessPool::Child {
       if (!exit.timed_out) exit.seconds = now - started;
     }
     read_output(now);
+    // The time for which we were suspended does not count against it.
+    const size_t pauses_before = std::exchange(pauses, pause_count());
+    if (pauses != pauses_before && !exit.timed_out) deadline = now + timeout;
     if (!ended && now >= deadline) terminate(now);
     drain(log_pipe, exit.log);
     shorten_log(exit.log);
@@ -118,6 +123,8 @@ pid_t ProcessPool::start(const Command& command, Callback on_exit) {
   child.sign_of_progress = command.sign_of_progress;
   fcntl(log.reader.get(), F_SETFL, O_NONBLOCK);
   fcntl(output.reader.get(), F_SETFL, O_NONBLOCK);
+  // With a large pipe, a child that prints much does not wait for us to read.
+  if (command.keep_stdout) fcntl(output.reader.get(), F_SETPIPE_SZ, 1 << 20);
   child.pid = reaper_.spawn(command, (command.keep_stdout ? output : log).writer.get(), log.writer.get());
   child.exit_notice = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, child.pid, 0)));
   child.log_pipe = std::move(log.reader);

@@ -63,7 +63,11 @@ pid_t spawn_shell(const char* script, const Command& command, const std::array<i
   sigfillset(&defaults);
   sigdelset(&defaults, SIGHUP);
   posix_spawnattr_setsigdefault(&attributes, &defaults);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
   std::vector<std::string> arguments = {"sh", "-c", script, "tunedb"};
   arguments.insert(arguments.end(), command.arguments.begin(), command.arguments.end());
   const std::vector<std::string> settings = environment_with(command.environment);

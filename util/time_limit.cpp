@@ -18,6 +18,8 @@ TimeLimitScope::TimeLimitScope(double deadline) : previous_(scope_deadline) {
 
 TimeLimitScope::~TimeLimitScope() { scope_deadline = previous_; }
 
+double time_limit() { return scope_deadline; }
+
 void throw_if_time_is_up() {
   if (monotonic_seconds() >= scope_deadline) throw TimeIsUp();
 }

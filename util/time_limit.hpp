@@ -21,6 +21,8 @@ private:
   double previous_;
 };
 
+// The deadline of this thread, which one that works for it must take over.
+double time_limit();
 void throw_if_time_is_up();
 
 }  // namespace tunedb

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "driver/paired/measure_in_turns.hpp"
-#include "driver/paired/single_builds.hpp"
+#include "driver/engine/build_queue.hpp"
+#include "driver/engine/device_worker.hpp"
+#include "driver/paired/paired_comparison.hpp"
 #include "driver/targets/cmake/registry.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
@@ -22,6 +23,36 @@ std::vector<std::string> benchmarks_of_either(const AbSide& ref, const AbSide& c
   names = narrowing.selection.benchmarks_among(names);
   if (narrowing.p0) std::erase_if(names, std::not_fn(is_p0_benchmark));
   return names;
+}
+
+// Builds a variant singly for each workload.
+Jobs build_variant(TargetBenchmark& benchmark, const Candidate& candidate,
+                   const std::vector<Workload>& workloads, const MeasuringOptions& options) {
+  log::status_line(fmt::format("building {} {}", benchmark.description.benchmark, candidate.label));
+  BuildQueue queue(benchmark.compiler(), options.jobs, [](const Jobs&) {});
+  Jobs jobs;
+  for (const Workload& workload : workloads) {
+    jobs.push_back(std::make_shared<Job>(Job{nullptr, candidate, workload.point}));
+    queue.add({jobs.back()}, options.build_timeout.value_or(INFINITY));
+  }
+  for (; queue.size() > 0; queue.start_waiting()) benchmark.events().wait(queue.is_blocked() ? 0.005 : 1);
+  return jobs;
+}
+
+// Other processes get the card between two sets of turns.
+void take_turns(std::span<PairedState> states, const PairedRules& rules, EventLoop& events) {
+  const PairedComparison comparison(states, rules);
+  std::map<std::string, std::pair<Card, std::unique_ptr<DeviceWorker>>> workers;
+  const std::shared_ptr<void> ends_turns(nullptr, [&](void*) { events.stop_all(); });
+  while (comparison.is_open() && events.now() < rules.deadline) {
+    const std::shared_ptr<TurnPlan> turns = comparison.next_turns();
+    auto& [card, worker] = workers[turns->request.card.device.card];
+    card = turns->request.card;
+    if (!worker) worker = std::make_unique<DeviceWorker>(events, card, 0);
+    worker->wait_for_claim();
+    worker->give_turns(turns, [] {});
+    while (worker->is_busy()) events.wait(1);
+  }
 }
 
 // Pairs the states of two sides by their names, one benchmark after another.
@@ -46,7 +77,7 @@ public:
 
 private:
   void enter(const std::string& name, const AbSide::Opened& opened, const std::string& label,
-             Contestant PairedState::* member) {
+             ComparedProgram PairedState::* member) {
     if (!opened.benchmark) return;
     TargetBenchmark& benchmark = *opened.benchmark;
     const Sweep& description = benchmark.description;
@@ -57,17 +88,15 @@ private:
     if (models.size() > 1 || models.front().size() > 1)
       log::warn("both sides take turns on one card, which is device {}", card.index);
     const std::vector<Workload> workloads = wanted_workloads(description);
-    std::vector<BuildRequest> requests;
-    for (size_t i = 0; variant && i < workloads.size(); ++i)
-      requests.push_back({workloads[i].point, {*variant}, plan_.options.build_timeout.value_or(INFINITY)});
-    const std::vector<BuildResult> builds = build_singly(benchmark, requests, plan_.options.jobs);
+    const Jobs builds =
+        variant ? build_variant(benchmark, {*variant, label}, workloads, plan_.options) : Jobs();
     for (size_t i = 0; i < workloads.size(); ++i) {
       for (const State& state : workloads[i].states) {
         PairedState& paired = find_or_add(name, description.subbenches[state.subbench].name, state.point);
         paired.is_maximized =
             paired.is_maximized || plan_.rules.verdict.objective.is_maximized_in(description);
-        Contestant& side = paired.*member = {&benchmark.runner(), {}, state, card};
-        if (variant) side.use(label, builds[i]);
+        ComparedProgram& side = paired.*member = {&benchmark.runner(), {}, state, card};
+        if (variant) side.use(label, builds[i]->build);
       }
     }
   }
@@ -118,10 +147,11 @@ PairedResults compare_in_turns(AbSide& ref, AbSide& cmp, const AbPlan& plan) {
     }
   }
   try {
-    if (events != nullptr) measure_in_turns(pairing.states, plan.rules, *events);
+    if (events != nullptr) take_turns(pairing.states, plan.rules, *events);
   } catch (const TimeIsUp&) {
-    log::status_line("");
+    log::note("the time is up");
   }
+  log::status_line("");
   PairedResults results;
   size_t start = 0;
   for (const size_t end : ends) {

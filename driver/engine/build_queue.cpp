@@ -67,7 +67,7 @@ void BuildQueue::start_waiting() {
     split_first_if_too_large();
     const Jobs batch = waiting_.front();
     if (!may_start(batch)) return;
-    BuildRequest request{.workload = batch.front()->queue->workload(), .timeout = timeout_};
+    BuildRequest request{.workload = batch.front()->workload, .timeout = timeout_};
     for (const JobPointer& job : batch) request.variants.push_back(job->candidate.variant);
     const auto on_built = [this, batch](std::vector<BuildResult> results) {
       ended(batch, std::move(results));

@@ -14,6 +14,10 @@ public:
   // `on_built` gets the jobs of a compile, each with its result in `build`.
   BuildQueue(Compiler& compiler, unsigned jobs, std::function<void(const Jobs&)> on_built);
 
+  ~BuildQueue() { cancel_all(); }
+  BuildQueue(const BuildQueue&) = delete;
+  BuildQueue& operator=(const BuildQueue&) = delete;
+
   // The variants that wait for a compiler or are being built.
   size_t size() const { return waiting_variants() + running_variants_; }
   bool has_room() const { return waiting_.empty() && running_ < jobs_; }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "driver/engine/group_turns.hpp"
 #include "util/log.hpp"
 
 namespace tunedb {
@@ -16,14 +17,45 @@ void DeviceWorker::stop_claiming() {
   if (std::exchange(is_blocked_, false)) lock_.stop_waiting();
 }
 
-void DeviceWorker::run(RunRequest request, std::function<void(RunReport)> on_done) {
-  is_busy_ = true;
+void DeviceWorker::release() {
+  is_busy_ = false;
+  lock_.unlock();
+}
+
+void DeviceWorker::run(Runner& runner, RunRequest request, std::function<void(RunReport)> on_done) {
   request.card = card;
-  runner_.start(std::move(request), [this, on_done = std::move(on_done)](RunReport report) {
-    is_busy_ = false;
-    lock_.unlock();
+  if (GroupRunner* const in_one_process = runner.group_runner()) {
+    is_busy_ = true;
+    return in_one_process->start(std::move(request), [this, on_done = std::move(on_done)](RunReport report) {
+      release();
+      on_done(std::move(report));
+    });
+  }
+  const auto plan = std::make_shared<GroupTurns>(runner, request, best_speedups_);
+  give_turns(plan, [&runner, plan, request = std::move(request), on_done = std::move(on_done)] {
+    RunReport report = plan->report();
+    runner.review(request, report);
     on_done(std::move(report));
   });
+}
+
+void DeviceWorker::give_turns(const std::shared_ptr<TurnPlan>& plan, std::function<void()> on_done) {
+  is_busy_ = true;
+  plan->request.card = card;
+  for (const TurnProgram& program : plan->programs) {
+    for (const std::optional<State>& state : program.states) {
+      if (state) program.runner->before_turns(card, *state);
+    }
+  }
+  // Beside a card's measurement, builds and the other cards go on. Beside a CPU's, nothing may.
+  events_.start_work(
+      !card.device.is_cpu,
+      [this, plan](const std::stop_token& stop) { tunedb::give_turns(*plan, capacity_, events_, stop); },
+      [this, plan, on_done = std::move(on_done)] {
+        release();
+        for (const TurnProgram& program : plan->programs) program.runner->require_same_sources();
+        on_done();
+      });
 }
 
 bool DeviceWorker::needs_health_check() const {

@@ -12,11 +12,10 @@ public:
   struct Suspect {
     JobPointer job;
     const Trial* trial;
-    bool lacked_memory = false;
   };
 
-  DeviceWorker(Runner& runner, const Card& own, size_t card_index)
-      : index(card_index), card(own), runner_(runner), lock_(own.device) {}
+  DeviceWorker(EventLoop& events, const Card& used_card, size_t card_index)
+      : index(card_index), card(used_card), events_(events), lock_(card.device), capacity_(card) {}
 
   bool is_free() const { return !is_busy_ && !is_retired_; }
   bool is_busy() const { return is_busy_; }
@@ -25,10 +24,12 @@ public:
   bool is_blocked() const { return is_blocked_; }
   bool serves(const WorkloadQueue& queue) const { return !is_retired_ && !queue.base_failed[index]; }
 
-  // Takes the card's lock, which `run` needs and gives back.
+  // Takes the card's lock, which `run` and `give_turns` need and give back.
   bool claim();
+  void wait_for_claim() { lock_.lock(); }
   void stop_claiming();
-  void run(RunRequest request, std::function<void(RunReport)> on_done);
+  void run(Runner& runner, RunRequest request, std::function<void(RunReport)> on_done);
+  void give_turns(const std::shared_ptr<TurnPlan>& plan, std::function<void()> on_done);
 
   const std::vector<Suspect>& suspects() const { return suspects_; }
   void suspect(Suspect failure) { suspects_.push_back(std::move(failure)); }
@@ -41,11 +42,15 @@ public:
 
   const size_t index;  // Its place among the cards in use.
   const Card& card;
-  bool has_lost_turn_of_base = false;  // Whether base's last turn here was throttled or killed.
+  bool has_lost_turn_of_base = false;  // Whether base's last turn here failed.
 
 private:
-  Runner& runner_;
+  void release();
+
+  EventLoop& events_;
   CardLock lock_;
+  CardCapacity capacity_;
+  std::map<std::string, double> best_speedups_;  // The highest that has been seen in each state.
   std::vector<Suspect> suspects_;
   bool is_busy_ = false;
   bool is_blocked_ = false;

@@ -27,12 +27,13 @@ struct WorkloadQueue {
 struct Job {
   WorkloadQueue* queue;
   Candidate candidate;
+  Point workload;
   BuildResult build;
   bool is_build_recorded = false;  // Only a variant's first full trial carries its build time.
   bool has_run = false;
-  bool is_contender = false;  // Whether it has been raced, and waits for its full measurement.
-  bool was_killed = false;
-  bool was_throttled = false;
+  bool is_contender = false;     // Whether it has been raced, and waits for its full measurement.
+  bool was_killed = false;       // Whether the machine has ended its compiler once.
+  bool has_failed_once = false;  // It then runs again by itself, while no compiler runs.
 
   void finish() const {
     ++queue->jobs_finished;

@@ -34,8 +34,7 @@ void name_after(const Job& job, TrialRecord& record) {
 Measurer::Measurer(const PreparedBenchmark& benchmark, std::vector<WorkloadQueue>& queues,
                    std::function<void(const JobPointer&)> rebuild_alone)
     : benchmark_(benchmark), queues_(queues), rebuild_alone_(std::move(rebuild_alone)) {
-  for (const Card& card : benchmark.cards)
-    workers_.emplace_back(benchmark.target.runner(), card, workers_.size());
+  for (const Card& card : benchmark.cards) workers_.emplace_back(events_, card, workers_.size());
 }
 
 bool Measurer::has_a_card(const WorkloadQueue& queue) const {
@@ -72,7 +71,33 @@ void Measurer::start_runs(double deadline) {
 }
 
 std::list<JobPointer>::const_iterator Measurer::first_to_run(const DeviceWorker& worker) const {
-  return std::ranges::find_if(ready_, [&](const JobPointer& job) { return worker.serves(*job->queue); });
+  return std::ranges::find_if(ready_, [&](const JobPointer& job) {
+    return worker.serves(*job->queue) && !(job->has_failed_once && is_compiling_);
+  });
+}
+
+void Measurer::set_compiling(bool is_compiling) {
+  if (is_compiling_ || is_compiling) last_compiling_ = events_.now();
+  is_compiling_ = is_compiling;
+}
+
+// The workloads share the time equally.
+WorkloadQueue* Measurer::queue_that_wants_turns(const DeviceWorker& worker) const {
+  WorkloadQueue* poorest = nullptr;
+  for (WorkloadQueue& queue : queues_) {
+    if (queue.policy->variants_left() > 0 || queue.jobs_under_way() > 0) return nullptr;
+    if (queue.policy->wants_turns(worker.index) &&
+        (poorest == nullptr || queue.seconds_spent < poorest->seconds_spent))
+      poorest = &queue;
+  }
+  return poorest;
+}
+
+void Measurer::give_turns(DeviceWorker& worker, WorkloadQueue& queue) {
+  worker.give_turns(queue.policy->next_turns(worker.index), [this, &queue, start = events_.now()] {
+    queue.seconds_spent += events_.now() - start;
+    queue.policy->turns_given();
+  });
 }
 
 // While a variant has waited for its next run, its policy may have lost interest in it.
@@ -88,18 +113,23 @@ void Measurer::finish_unwanted_jobs(const DeviceWorker& worker) {
 std::function<void()> Measurer::next_work(DeviceWorker& worker, double deadline) {
   if (worker.needs_health_check()) return [&] { check_health(worker); };
   for (WorkloadQueue& queue : queues_) {
-    if (!worker.serves(queue) || benchmark_.target.events().now() >= deadline) continue;
+    if (!worker.serves(queue) || events_.now() >= deadline) continue;
     std::vector<State> states = queue.policy->base_due(worker.index, benchmark_.recorder.sweep(worker.index));
     if (!states.empty()) return [&, states] { measure_base(worker, queue, states); };
   }
   finish_unwanted_jobs(worker);
   const auto found = first_to_run(worker);
-  if (found == ready_.end()) return nullptr;
+  if (found == ready_.end()) {
+    WorkloadQueue* const queue = queue_that_wants_turns(worker);
+    if (queue == nullptr || events_.now() >= deadline) return nullptr;
+    return [this, &worker, queue] { give_turns(worker, *queue); };
+  }
   const JobPointer& first = *found;
   WorkloadQueue& queue = *first->queue;
   const DueRun due = queue.policy->due(first->candidate);
-  if (!benchmark_.target.runner().includes_base(first->build.runnable) &&
-      queue.base_turns[worker.index].is_due(due.states, benchmark_.target.events().now())) {
+  const GroupRunner* const group_runner = runner_.group_runner();
+  if (group_runner != nullptr && !group_runner->includes_base(first->build.runnable) &&
+      queue.base_turns[worker.index].is_due(due.states, events_.now())) {
     return [&] { give_base_a_turn(worker, queue); };
   }
   return [&, first, due, deadline] { measure_group(worker, take_group(first, due, deadline), due); };
@@ -110,17 +140,18 @@ Jobs Measurer::take_group(const JobPointer& first, const DueRun& due, double dea
   const auto is_same_state = [](const State& a, const State& b) {
     return a.subbench == b.subbench && a.point == b.point;
   };
+  const GroupRunner* const group_runner = runner_.group_runner();
   Jobs group = {first};
   for (const JobPointer& job : ready_) {
-    if (job == first || job->queue != first->queue ||
-        !benchmark_.target.runner().can_group(first->build.runnable, job->build.runnable)) {
+    if (job == first || job->queue != first->queue || first->has_failed_once || job->has_failed_once ||
+        (group_runner != nullptr && !group_runner->can_group(first->build.runnable, job->build.runnable))) {
       continue;
     }
     const DueRun own = policy.due(job->candidate);
     if (own.effort == due.effort && std::ranges::equal(own.states, due.states, is_same_state))
       group.push_back(job);
   }
-  const double seconds = std::min(usual_group_seconds, deadline - benchmark_.target.events().now());
+  const double seconds = std::min(usual_group_seconds, deadline - events_.now());
   const double fitting =
       due.effort == Effort::brief ? largest_group : seconds / policy.results.base_run_time();
   const auto cards = static_cast<double>(std::ranges::count(workers_, false, &DeviceWorker::is_retired));
@@ -138,7 +169,7 @@ Jobs Measurer::take_group(const JobPointer& first, const DueRun& due, double dea
 void Measurer::measure_base(DeviceWorker& worker, WorkloadQueue& queue, const std::vector<State>& states) {
   RunRequest request = request_for_base(states, benchmark_.options.run_timeout.value_or(INFINITY));
   request.may_lack_memory = true;
-  worker.run(std::move(request), [this, &worker, &queue, states](RunReport report) {
+  worker.run(runner_, std::move(request), [this, &worker, &queue, states](RunReport report) {
     std::vector<TrialRecord> records = {std::move(report.results.front().record)};
     const Sweep& sweep = benchmark_.recorder.sweep(worker.index);
     const std::vector<double> times = times_by_state(records.front().trial, states.size());
@@ -148,30 +179,31 @@ void Measurer::measure_base(DeviceWorker& worker, WorkloadQueue& queue, const st
     queue.policy->review(sweep, records);
     const Trial& trial = *benchmark_.recorder.record(worker.index, std::move(records)).front();
     if (is_failure(trial.outcome)) return retire_from_workload(worker, queue, trial.message);
-    queue.base_turns[worker.index].add_turn(states, times, trial.run_time, benchmark_.target.events().now());
+    queue.base_turns[worker.index].add_turn(states, times, trial.run_time, events_.now());
     worker.confirm_failures();
   });
 }
 
 void Measurer::give_base_a_turn(DeviceWorker& worker, WorkloadQueue& queue) {
   const std::vector<State> states = queue.policy->results.states_of_base();
-  worker.run(request_for_base(states, run_timeout(queue)), [this, &worker, &queue, states](RunReport report) {
-    const Trial& turn = report.results.front().record.trial;
-    const RunResult::Trouble trouble = report.results.front().trouble;
-    const bool may_pass = trouble == RunResult::Trouble::throttled || trouble == RunResult::Trouble::killed;
-    // The turn stays due, so it is tried once more.
-    if (!std::exchange(worker.has_lost_turn_of_base, may_pass) && may_pass) return;
-    if (is_failure(turn.outcome)) return retire(worker, turn.message);
-    if (!turn.skips.empty()) return retire(worker, "it now skips a state: " + turn.skips.front().reason);
-    note_base_turn(worker, queue, states, times_by_state(turn, states.size()), turn.run_time);
-    worker.confirm_failures();
-  });
+  worker.run(runner_, request_for_base(states, run_timeout(queue)),
+             [this, &worker, &queue, states](RunReport report) {
+               const Trial& turn = report.results.front().record.trial;
+               const bool may_pass = is_failure(turn.outcome);
+               // The turn stays due, so it is tried once more.
+               if (!std::exchange(worker.has_lost_turn_of_base, may_pass) && may_pass) return;
+               if (is_failure(turn.outcome)) return retire(worker, turn.message);
+               if (!turn.skips.empty())
+                 return retire(worker, "it now skips a state: " + turn.skips.front().reason);
+               note_base_turn(worker, queue, states, times_by_state(turn, states.size()), turn.run_time);
+               worker.confirm_failures();
+             });
 }
 
 void Measurer::note_base_turn(const DeviceWorker& worker, WorkloadQueue& queue,
                               const std::vector<State>& states, const std::vector<double>& times,
                               double seconds) {
-  queue.base_turns[worker.index].add_turn(states, times, seconds, benchmark_.target.events().now());
+  queue.base_turns[worker.index].add_turn(states, times, seconds, events_.now());
   const Sweep& sweep = benchmark_.recorder.sweep(worker.index);
   const double drift =
       std::expm1(mean_log_ratio(times, queue.policy->results.first_base_times(sweep, states)));
@@ -197,47 +229,55 @@ void Measurer::measure_group(DeviceWorker& worker, const Jobs& group, const DueR
   const auto first_runs = static_cast<size_t>(std::ranges::count(group, false, &Job::has_run));
   for (const JobPointer& job : group) job->has_run = true;
   in_first_run_ += first_runs;
-  worker.run(std::move(request), [this, &worker, &queue, group, due, first_runs](RunReport report) {
-    in_first_run_ -= first_runs;
-    if (first_runs > 0 && !report.results.empty())
-      first_run_seconds_ = std::fmax(1e-3, report.results.front().record.trial.run_time);
-    if (!report.base_failure.empty()) {
-      ready_.insert(ready_.begin(), group.begin(), group.end());
-      return retire(worker, report.base_failure);
-    }
-    if (!report.base_times.empty()) {
-      note_base_turn(worker, queue, due.states, report.base_times, 0);
-      worker.confirm_failures();
-    }
-    const std::vector<double> latest = queue.base_turns[worker.index].times_in(due.states);
-    for (RunResult& result : report.results) {
-      Trial& trial = result.record.trial;
-      queue.seconds_spent += std::fmax(0, trial.run_time);
-      queue.base_turns[worker.index].add_variants(std::fmax(0, trial.run_time));
-      trial.is_brief = due.effort == Effort::brief && !is_failure(trial.outcome);
-      for (Measurement& measurement : trial.measurements) {
-        if (!known(measurement.base_time)) measurement.base_time = latest[measurement.state];
-      }
-    }
-    record_group(worker, group, due.states, std::move(report.results));
-  });
+  const size_t second_tries = group.front()->has_failed_once ? 1 : 0;
+  second_tries_ += second_tries;
+  worker.run(runner_, std::move(request),
+             [=, this, &worker, &queue, start = events_.now()](RunReport report) {
+               in_first_run_ -= first_runs;
+               second_tries_ -= second_tries;
+               if (first_runs > 0 && !report.results.empty())
+                 first_run_seconds_ = std::fmax(1e-3, report.results.front().record.trial.run_time);
+               if (!report.base_failure.empty()) {
+                 ready_.insert(ready_.begin(), group.begin(), group.end());
+                 return retire(worker, report.base_failure);
+               }
+               if (!report.base_times.empty()) {
+                 note_base_turn(worker, queue, due.states, report.base_times, 0);
+                 worker.confirm_failures();
+               }
+               const std::vector<double> latest = queue.base_turns[worker.index].times_in(due.states);
+               for (RunResult& result : report.results) {
+                 Trial& trial = result.record.trial;
+                 result.has_failed_twice = result.has_failed_twice && last_compiling_ < start;
+                 queue.seconds_spent += std::fmax(0, trial.run_time);
+                 queue.base_turns[worker.index].add_variants(std::fmax(0, trial.run_time));
+                 trial.is_brief = due.effort == Effort::brief && !is_failure(trial.outcome);
+                 for (Measurement& measurement : trial.measurements) {
+                   if (!known(measurement.base_time)) measurement.base_time = latest[measurement.state];
+                 }
+               }
+               record_group(worker, group, due.states, std::move(report.results));
+             });
 }
 
-// Returns true if the trouble is not the variant's, and its result is to be thrown away.
-bool Measurer::handle_trouble(const JobPointer& job, RunResult::Trouble trouble) {
-  using Trouble = RunResult::Trouble;
-  if (trouble == Trouble::unfaithful) {
+// A failure is the variant's only if it recurs with the card and the machine to itself. Returns true if the
+// result is to be thrown away.
+bool Measurer::is_set_aside(const JobPointer& job, const RunResult& result) {
+  const bool had_failed = std::exchange(job->has_failed_once, false);
+  if (result.trouble == RunResult::Trouble::unfaithful) {
     rebuild_alone_(job);
-  } else if ((trouble == Trouble::killed && !std::exchange(job->was_killed, true)) ||
-             (trouble == Trouble::throttled && !std::exchange(job->was_throttled, true))) {
-    ready_.push_back(job);
-  } else if (trouble == Trouble::killed) {
-    log::error("{} {}: its process was killed twice, probably for memory; the next run tries it again",
-               title_of(benchmark_.name(), job->queue->workload()), job->candidate.label);
-    job->finish();
-  } else {
-    return false;
+    return true;
   }
+  if (!is_failure(result.record.trial.outcome)) return false;
+  if (!had_failed && !result.has_failed_twice) {
+    job->has_failed_once = true;
+    ready_.push_back(job);
+    return true;
+  }
+  if (result.trouble != RunResult::Trouble::killed) return false;
+  log::error("{} {}: its process was killed twice, probably for memory; the next run tries it again",
+             title_of(benchmark_.name(), job->queue->workload()), job->candidate.label);
+  job->finish();
   return true;
 }
 
@@ -248,7 +288,7 @@ void Measurer::record_group(DeviceWorker& worker, const Jobs& group, const std::
   std::vector<size_t> measured;
   std::vector<TrialRecord> records;
   for (size_t i = 0; i < group.size(); ++i) {
-    if (handle_trouble(group[i], results[i].trouble)) continue;
+    if (is_set_aside(group[i], results[i])) continue;
     measured.push_back(i);
     TrialRecord& record = records.emplace_back(std::move(results[i].record));
     name_after(*group[i], record);
@@ -260,6 +300,8 @@ void Measurer::record_group(DeviceWorker& worker, const Jobs& group, const std::
   queue.policy->review(sweep, records);
   const std::vector<const Trial*> stored = benchmark_.recorder.record(worker.index, std::move(records));
 
+  for (const Trial* trial : stored) wrong_outputs_.add(worker.index, *trial);
+  wrong_outputs_.stop_if_most_disagree(false);
   Jobs unfinished;
   for (const size_t i : measured) {
     const JobPointer& job = group[i];
@@ -267,7 +309,7 @@ void Measurer::record_group(DeviceWorker& worker, const Jobs& group, const std::
     job->is_contender = own != stored.end() && (*own)->is_brief;
     job->is_build_recorded = job->is_build_recorded || (own != stored.end() && !(*own)->is_brief);
     if (own != stored.end() && is_failure((*own)->outcome)) {
-      worker.suspect({job, *own, results[i].trouble == RunResult::Trouble::out_of_memory});
+      worker.suspect({job, *own});
     } else if (queue.policy->due(job->candidate).states.empty()) {
       job->finish();
     } else {
@@ -285,13 +327,10 @@ void Measurer::check_idle_cards() {
 
 // Runs base and stores nothing. If it works, so does the card.
 void Measurer::check_health(DeviceWorker& worker) {
-  // Only the larger states show whether the card is short of memory.
-  const auto starved = std::ranges::find(worker.suspects(), true, &DeviceWorker::Suspect::lacked_memory);
-  const bool needs_all = starved != worker.suspects().end();
-  const WorkloadQueue& queue = *(needs_all ? *starved : worker.suspects().back()).job->queue;
-  std::vector<State> states = queue.policy->results.states_of_base();
-  if (!needs_all) states.resize(1);
-  worker.run(request_for_base(std::move(states), run_timeout(queue)), [this, &worker](RunReport report) {
+  const WorkloadQueue& queue = *worker.suspects().back().job->queue;
+  RunRequest request = request_for_base(queue.policy->results.states_of_base(), run_timeout(queue));
+  request.effort = Effort::brief;
+  worker.run(runner_, std::move(request), [this, &worker](RunReport report) {
     const Trial& trial = report.results.front().record.trial;
     if (is_failure(trial.outcome)) return retire(worker, trial.message);
     worker.confirm_failures();
@@ -301,6 +340,7 @@ void Measurer::check_health(DeviceWorker& worker) {
 void Measurer::retire(DeviceWorker& worker, const std::string& cause) {
   for (const DeviceWorker::Suspect& failure : worker.retire()) {
     if (known(failure.trial->build_time)) failure.job->is_build_recorded = false;
+    wrong_outputs_.remove(*failure.trial);
     benchmark_.recorder.retract(worker.index, *failure.trial);
     ready_.push_front(failure.job);
   }

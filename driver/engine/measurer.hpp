@@ -3,7 +3,7 @@
 #include <list>
 
 #include "driver/engine/device_worker.hpp"
-#include "driver/engine/prepared_benchmark.hpp"
+#include "driver/engine/wrong_outputs.hpp"
 
 namespace tunedb {
 
@@ -27,9 +27,15 @@ public:
 
   // Gives each free card its next work. The deadline keeps groups small enough to end near it.
   void start_runs(double deadline);
+  // The scheduler says whether compilers run. A failed variant's second try waits until none does.
+  void set_compiling(bool is_compiling);
+  // Whether such a second try is under way, so that no compiler may start.
+  bool needs_the_machine() const { return second_tries_ > 0; }
   // Lets base show, on each card that has nothing else to do, whether its last failures were the variants'.
   void check_idle_cards();
   void stop_claiming();
+  // Throws Error if no variant's output has agreed with base's.
+  void conclude() { wrong_outputs_.stop_if_most_disagree(true); }
 
   bool has_a_card(const WorkloadQueue& queue) const;
   bool has_runnable_jobs() const;
@@ -40,6 +46,8 @@ public:
 private:
   std::function<void()> next_work(DeviceWorker& worker, double deadline);
   std::list<JobPointer>::const_iterator first_to_run(const DeviceWorker& worker) const;
+  WorkloadQueue* queue_that_wants_turns(const DeviceWorker& worker) const;
+  void give_turns(DeviceWorker& worker, WorkloadQueue& queue);
   void finish_unwanted_jobs(const DeviceWorker& worker);
   Jobs take_group(const JobPointer& first, const DueRun& due, double deadline);
   double run_timeout(const WorkloadQueue& queue) const;
@@ -49,7 +57,7 @@ private:
   void note_base_turn(const DeviceWorker& worker, WorkloadQueue& queue, const std::vector<State>& states,
                       const std::vector<double>& times, double seconds);
   void measure_group(DeviceWorker& worker, const Jobs& group, const DueRun& due);
-  bool handle_trouble(const JobPointer& job, RunResult::Trouble trouble);
+  bool is_set_aside(const JobPointer& job, const RunResult& result);
   void record_group(DeviceWorker& worker, const Jobs& group, const std::vector<State>& states,
                     std::vector<RunResult> results);
 
@@ -58,12 +66,18 @@ private:
   void retire_from_workload(const DeviceWorker& worker, WorkloadQueue& queue, const std::string& cause);
 
   const PreparedBenchmark& benchmark_;
+  Runner& runner_ = benchmark_.target.runner();
+  EventLoop& events_ = benchmark_.target.events();
   std::vector<WorkloadQueue>& queues_;
   std::function<void(const JobPointer&)> rebuild_alone_;
   std::list<DeviceWorker> workers_;
   std::list<JobPointer> ready_;
+  WrongOutputs wrong_outputs_{benchmark_};
   size_t in_first_run_ = 0;          // The variants that are running for the first time.
   double first_run_seconds_ = 1e-3;  // What the latest first run took for each variant.
+  size_t second_tries_ = 0;          // Those that are under way.
+  bool is_compiling_ = false;
+  double last_compiling_ = -HUGE_VAL;  // The latest moment at which a compiler was seen to run.
   std::set<std::pair<const WorkloadQueue*, size_t>> told_of_drift_;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/engine/runner.hpp"
+#include "driver/engine/turn_loop.hpp"
 #include "driver/engine/workload_results.hpp"
 
 namespace tunedb {
@@ -30,6 +30,8 @@ public:
   virtual double variants_left() const = 0;
   // A variant to build; none if there is none just now.
   virtual std::optional<Candidate> next_variant() = 0;
+  // A variant's compile has ended, well or not.
+  virtual void compiled(const Candidate& /*candidate*/, const BuildResult& /*build*/) {}
   virtual void built(const Candidate& /*candidate*/) {}
   virtual DueRun due(const Candidate& candidate) const = 0;
   // Sees the trials of a group before they are stored. It may mark them, and take out any that it has no use
@@ -37,6 +39,12 @@ public:
   virtual void review(const Sweep& sweep, std::vector<TrialRecord>& group) = 0;
   // Nothing more will be measured of the variant. If the machine failed it, the results hold no trace of it.
   virtual void finished(const Candidate& candidate) = 0;
+
+  // A policy that wants verdicts has its variants take turns by plans of its own, one at a time, once all are
+  // built and no compiler runs.
+  virtual bool wants_turns(size_t /*card*/) const { return false; }
+  virtual std::shared_ptr<TurnPlan> next_turns(size_t /*card*/) { return nullptr; }
+  virtual void turns_given() {}
 
   const WorkloadResults& results;
 };

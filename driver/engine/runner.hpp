@@ -9,8 +9,9 @@ namespace tunedb {
 
 // How many samples a variant is to get.
 enum class Effort {
-  full,   // The benchmark's stopping criterion decides how many samples are taken.
-  brief,  // A handful of samples tells whether a variant deserves more.
+  full,    // As many as its score needs.
+  brief,   // A handful, which tell whether it deserves more.
+  paired,  // Those of one pair of new processes, of which a verdict needs several.
 };
 
 // Base alone, or a group of variants, to be measured in the same states on one card.
@@ -30,14 +31,13 @@ struct RunRequest {
 struct RunResult {
   enum class Trouble {
     none,
-    killed,         // The machine ended its process, which says nothing about the variant.
-    throttled,      // The card was so slow that every sample was thrown away.
-    out_of_memory,  // The card could not hold a state.
-    unfaithful,     // Its batch does not behave as single builds do, so it must be built again alone.
+    killed,      // The machine ended its process, which says nothing about the variant.
+    unfaithful,  // Its batch does not behave as single builds do, so it must be built again alone.
   };
 
   TrialRecord record;
   Trouble trouble = Trouble::none;
+  bool has_failed_twice = false;  // The second time, it had the card to itself.
 };
 
 // The end of a request.
@@ -49,30 +49,55 @@ struct RunReport {
   std::string base_failure;
 };
 
-// Measures base and built variants. A member that crashes or hangs fails alone: the runner starts the others
-// again. Where base takes turns with them, each measurement carries the time of the base beside it.
-class Runner {
+// Measures a whole request in one process of the benchmark's, which orders the turns itself. That suits
+// programs whose start costs more than their samples, as CUDA's does. A member that crashes or hangs fails
+// alone.
+class GroupRunner {
 public:
-  virtual ~Runner() = default;
+  virtual ~GroupRunner() = default;
   // Whether two variants can be members of one request.
   virtual bool can_group(const Runnable& one, const Runnable& other) const = 0;
   // Whether base takes turns within a request that holds this variant. If not, the engine runs it in between.
   virtual bool includes_base(const Runnable& variant) const = 0;
+  virtual void start(RunRequest request, std::function<void(RunReport)> on_done) = 0;
+};
+
+// What a sampler is started for. It is set up in `states`, in that order.
+struct SamplerRequest {
+  Card card;
+  std::vector<State> states;
+  Effort effort = Effort::full;
+  double timeout = INFINITY;     // The limit for setting up, and for each turn.
+  bool may_lack_memory = false;  // As in a RunRequest.
+  bool is_base_alone = false;    // It is a stored measurement of base, and not base's turns beside variants.
+  bool may_reuse_process = false;
+};
+
+// Starts base and built variants for the loop that gives the turns.
+class Runner {
+public:
+  virtual ~Runner() = default;
+
   // Whether the times are those of the CPU, or may be, so that nothing must be compiled during a run.
   virtual bool is_disturbed_by_builds() const = 0;
-  virtual void start(RunRequest request, std::function<void(RunReport)> on_done) = 0;
-  // Whether a process costs so much on this card that several states should take their turn in one.
-  virtual bool shares_processes_among_states(const Card& /*card*/) const { return false; }
-  // If so, this runs one process, and returns a turn for each state. Throws TurnFailure.
-  virtual std::vector<Turn> take_turn_in_states(const Runnable& /*member*/,
-                                                const std::vector<State>& /*states*/, const Card& /*card*/,
-                                                size_t /*samples*/, double /*timeout*/) {
-    throw std::logic_error("this runner has a process for each state");
-  }
-  // Sets base or a variant up in one state, for a caller that gives the turns itself and holds the card's
-  // lock. `timeout` limits each turn. Throws TurnFailure.
-  virtual std::unique_ptr<Sampler> start_sampler(const Runnable& member, const State& state, const Card& card,
-                                                 double timeout) = 0;
+  // If there is one, it measures the groups of sweeps and races, and the samplers serve only verdicts.
+  virtual GroupRunner* group_runner() { return nullptr; }
+
+  // The loop may have a thread of its own. These three are called on the engine's thread, before and after
+  // it.
+  virtual void before_turns(const Card& /*card*/, const State& /*state*/) {}
+  // Throws Error if the sources were edited since the benchmark was opened.
+  virtual void require_same_sources() = 0;
+  virtual void review(const RunRequest& /*request*/, RunReport& /*report*/) {}
+
+  virtual std::unique_ptr<Sampler> start_sampler(const Runnable& program, const SamplerRequest& request) = 0;
+  // Whether base must take a turn in this state before any variant, since their outputs are compared with
+  // its.
+  virtual bool lacks_output_of_base(const State& /*state*/) { return false; }
+  // How many variants of a sweep are worth setting up beside base.
+  virtual size_t variants_at_once() const { return SIZE_MAX; }
+  // Ends the processes that it keeps on a card for later samplers.
+  virtual void end_idle_processes(const Card& /*card*/) {}
 };
 
 }  // namespace tunedb

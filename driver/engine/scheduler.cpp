@@ -6,6 +6,7 @@
 #include "driver/engine/measurer.hpp"
 #include "driver/engine/repeated_failure.hpp"
 #include "util/log.hpp"
+#include "util/time_limit.hpp"
 
 namespace tunedb {
 namespace {
@@ -49,17 +50,23 @@ public:
       builds_.cancel_all();
       measurer_.drop_waiting();
     }
+    note_compilers();
     // A compiler would disturb a measurement on the CPU, so there the two take turns.
     if ((is_late() && measurer_.waiting() == 0) || (builds_disturb_runs() && builds_.size() > 0)) {
       measurer_.stop_claiming();
     } else {
       measurer_.start_runs(limits_.deadline);
     }
-    if (!is_late() && (!builds_disturb_runs() || !measurer_.is_at_work())) start_builds();
+    if (!is_late() && !measurer_.needs_the_machine() && (!builds_disturb_runs() || !measurer_.is_at_work()))
+      start_builds();
+    note_compilers();
     // With nothing else to do, no later success is coming to clear a card of its failures.
     if (builds_.size() == 0) measurer_.check_idle_cards();
     const bool is_blocked = builds_.is_blocked() || measurer_.is_blocked();
-    if (events_.is_idle() && !is_blocked) return false;
+    if (events_.is_idle() && !is_blocked) {
+      measurer_.conclude();
+      return false;
+    }
     const double until_deadline = is_late() ? INFINITY : limits_.deadline - events_.now();
     events_.wait(is_blocked ? 0.005 : std::min(1.0, until_deadline));
     return true;
@@ -68,6 +75,11 @@ public:
 private:
   bool is_late() const { return events_.now() >= limits_.deadline; }
   bool builds_disturb_runs() const { return benchmark_.target.runner().is_disturbed_by_builds(); }
+
+  // A target whose base took no time to build starts no compiler.
+  void note_compilers() {
+    measurer_.set_compiling(builds_.size() > 0 && benchmark_.recorder.base_build_time() != 0);
+  }
 
   void start_builds() {
     builds_.start_waiting();
@@ -85,7 +97,7 @@ private:
   }
 
   size_t batch_size(const WorkloadQueue& queue) const {
-    const std::optional<size_t> wanted = benchmark_.options.batch;
+    const std::optional<size_t> wanted = limits_.builds_singly ? 1 : benchmark_.options.batch;
     // Asking the compiler may cost a look at the sources, which one variant does not deserve.
     if (wanted == 1 || queue.policy->variants_left() < 2 || !benchmark_.target.compiler().can_batch())
       return 1;
@@ -123,7 +135,7 @@ private:
     while (batch.size() < size) {
       std::optional<Candidate> candidate = queue.policy->next_variant();
       if (!candidate) break;
-      batch.push_back(std::make_shared<Job>(Job{&queue, std::move(*candidate)}));
+      batch.push_back(std::make_shared<Job>(Job{&queue, std::move(*candidate), queue.workload()}));
     }
     if (batch.empty()) return false;
     queue.jobs_started += batch.size();
@@ -140,6 +152,7 @@ private:
     Jobs failed;
     for (const JobPointer& job : jobs) {
       job->queue->seconds_spent += job->build.seconds / benchmark_.options.jobs;
+      job->queue->policy->compiled(job->candidate, job->build);
       if (job->build.kind == BuildResult::Kind::built) {
         repeated_failure_.add_success();
         job->was_killed = false;
@@ -194,9 +207,14 @@ double build_timeout_of(const PreparedBenchmark& benchmark) {
 void work_through(const PreparedBenchmark& benchmark, const std::vector<Policy*>& policies,
                   const SchedulerLimits& limits, const std::function<void()>& on_progress) {
   Scheduler scheduler(benchmark, policies, limits);
-  do {
-    on_progress();
-  } while (scheduler.turn());
+  try {
+    do {
+      on_progress();
+    } while (scheduler.turn());
+  } catch (const TimeIsUp&) {
+    // The command's own time limit ends even what is under way.
+    return;
+  }
 }
 
 }  // namespace tunedb

@@ -8,9 +8,10 @@ namespace tunedb {
 // What bounds one call of `work_through`.
 struct SchedulerLimits {
   double deadline = INFINITY;  // On the event loop's clock. A group that has begun by then is finished, and
-                               // so are the contenders of a race.
+                               // so are the contenders of a race, unless a TimeLimitScope ends them.
   // A search builds little ahead of its results, because each variant is then chosen knowing more.
   bool is_search = false;
+  bool builds_singly = false;  // Each variant is then built as it would ship.
 };
 
 // The one engine. It builds what the policies ask for, measures it in turns with base on the benchmark's

@@ -7,7 +7,7 @@
 namespace tunedb {
 namespace {
 
-Timings timings_in_sweep(Sweep& sweep, uint32_t state, const Contestant& side) {
+Timings timings_in_sweep(Sweep& sweep, uint32_t state, const ComparedProgram& side) {
   Trial& trial = sweep.trials.emplace_back(Trial{.variant = side.variant});
   Timings timings{&sweep, state, trial.variant, sweep.device.name};
   if (!side.build_failure.empty()) timings.failure = "did not build: " + one_line(side.build_failure);
@@ -16,14 +16,16 @@ Timings timings_in_sweep(Sweep& sweep, uint32_t state, const Contestant& side) {
     Measurement& measurement = trial.measurements.emplace_back(Measurement{.state = state});
     const Turn all = side.pooled(0, side.processes.size());
     measurement.summarize(all.times);
-    measurement.metrics = std::make_shared<Metrics>(all.metrics);
+    measurement.summarize_metrics(all.metrics);
     timings.runs.emplace_back(&sweep, &measurement);
   }
   return timings;
 }
 
-bool lacks_the_state(const Contestant& side) { return side.runner == nullptr && side.build_failure.empty(); }
-bool has_nothing_to_show(const Contestant& side) { return lacks_the_state(side) || side.skip_reason; }
+bool lacks_the_state(const ComparedProgram& side) {
+  return side.runner == nullptr && side.build_failure.empty();
+}
+bool has_nothing_to_show(const ComparedProgram& side) { return lacks_the_state(side) || side.skip_reason; }
 
 }  // namespace
 
@@ -39,7 +41,7 @@ void PairedResults::add(std::span<const PairedState> states, const std::string& 
     Timings ref = timings_in_sweep(sweep, index, state.ref);
     Timings cmp = timings_in_sweep(sweep, index, state.cmp);
     // The time may have ended between the first turns of the two sides, and CMP then misses nothing.
-    if (!state.has_begun && state.cmp.runner != nullptr) ref.runs.clear();
+    if (!state.has_begun() && state.cmp.runner != nullptr) ref.runs.clear();
     if (lacks_the_state(state.cmp)) {
       result.only_in_ref.push_back(std::move(ref));
     } else if (lacks_the_state(state.ref)) {

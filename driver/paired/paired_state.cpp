@@ -3,16 +3,18 @@
 #include <algorithm>
 
 #include "analysis/verdict_reasons.hpp"
+#include "model/level.hpp"
 
 namespace tunedb {
 
 double objective_in(const Turn& turn, const std::string& objective) {
-  if (objective == time_metric) return turn.times.empty() ? unknown : median(turn.times);
+  if (objective == time_metric) return level_of(turn.times);
   const auto found = turn.metrics.find(objective);
-  return found != turn.metrics.end() ? found->second : value_of(turn.summary, objective).value_or(unknown);
+  if (found == turn.metrics.end()) return value_of(turn.summary, objective).value_or(unknown);
+  return std::ranges::all_of(found->second, known) ? median(found->second) : unknown;
 }
 
-void Contestant::use(const std::string& label, const BuildResult& build) {
+void ComparedProgram::use(const std::string& label, const BuildResult& build) {
   variant = label;
   program = build.runnable;
   if (build.kind == BuildResult::Kind::built) return;
@@ -20,26 +22,20 @@ void Contestant::use(const std::string& label, const BuildResult& build) {
   build_failure = build.message.empty() ? "its compiler was killed" : build.message;
 }
 
-double Contestant::typical(const std::string& objective) const {
+double ComparedProgram::typical(const std::string& objective) const {
   if (!first_turn) return unknown;
-  if (processes.empty()) return objective_in(*first_turn, objective);
-  std::vector<double> values(processes.size());
-  std::ranges::transform(processes, values.begin(),
-                         [&](const Turn& t) { return objective_in(t, objective); });
-  std::erase_if(values, std::not_fn(known));
-  return values.empty() ? unknown : median(std::move(values));
+  return objective_in(pooled(0, processes.size()), objective);
 }
 
-Turn Contestant::pooled(size_t first, size_t last) const {
+Turn ComparedProgram::pooled(size_t first, size_t last) const {
   if (first == last) return first_turn.value_or(Turn{});
   Turn all = processes[first];
-  for (size_t i = first + 1; i < last; ++i)
-    all.times.insert(all.times.end(), processes[i].times.begin(), processes[i].times.end());
+  for (size_t i = first + 1; i < last; ++i) all.append(processes[i]);
   return all;
 }
 
 bool PairedState::can_be_judged(const std::string& objective) const {
-  return std::ranges::all_of(std::array{&ref, &cmp}, [&](const Contestant* side) {
+  return std::ranges::all_of(std::array{&ref, &cmp}, [&](const ComparedProgram* side) {
     return side->can_take_turns() && side->first_turn && known(objective_in(*side->first_turn, objective));
   });
 }
@@ -69,7 +65,7 @@ Verdict PairedState::verdict(const std::string& objective) const {
     result.reason = reason::out_of_time;
   } else if (!is_judged) {
     result.reason = !ref.can_take_turns() || !cmp.can_take_turns() ? reason::no_timing
-                    : has_begun                                    ? reason::no_objective
+                    : has_begun()                                  ? reason::no_objective
                                                                    : reason::out_of_time;
   }
   const bool is_higher_better =

@@ -13,7 +13,7 @@ struct PairedRules {
   // On the event loop's clock. Without one, each state is given up after `seconds_for_a_state`.
   double deadline = INFINITY;
   double seconds_for_a_state = 30;
-  // Each state gets enough pairs of processes to be stored as so many repeats, decided or not, late or not.
+  // Each state gets enough pairs of processes to be stored as so many repeats, decided or not.
   size_t repeats = 0;
   // How many such measurements the command makes. They share its chance of a false alarm.
   size_t parts_of_command = 1;
@@ -23,7 +23,7 @@ struct PairedRules {
 };
 
 // One of the two programs in one state, and what it has shown there.
-struct Contestant {
+struct ComparedProgram {
   Runner* runner = nullptr;  // Null if it did not build, or lacks the state.
   Runnable program;
   State state;
@@ -33,13 +33,15 @@ struct Contestant {
   std::string build_failure;
   std::optional<TurnFailure> failure;
   std::optional<std::string> skip_reason;
-  std::optional<Turn> first_turn;  // It shows that the program works, and is no part of the evidence.
+  bool is_suspect = false;         // As in a TurnProgram.
+  std::optional<Turn> first_turn;  // It shows that the program works.
   std::vector<Turn> processes;     // For each pair, all that this side's process measured.
 
   // Stands for a variant from now on, which may not have built.
   void use(const std::string& label, const BuildResult& build);
   bool can_take_turns() const { return runner != nullptr && !failure && !skip_reason; }
-  // Its median time, or its objective; unknown if it has none.
+  bool is_tried() const { return !can_take_turns() || first_turn; }
+  // Its typical time, or its objective; unknown if it has none.
   double typical(const std::string& objective) const;
   // The samples of processes[first] to processes[last - 1] as one turn.
   Turn pooled(size_t first, size_t last) const;
@@ -50,8 +52,8 @@ struct PairedState {
   std::string benchmark;
   std::string subbench;
   Point point;
-  Contestant ref;
-  Contestant cmp;
+  ComparedProgram ref;
+  ComparedProgram cmp;
   bool is_maximized = false;  // Whether the user or the benchmark's description says that higher is better.
   bool is_direction_stated = false;  // Whether the user has said it, which overrules the program.
 
@@ -59,16 +61,15 @@ struct PairedState {
   std::vector<double> time_changes;  // For each pair, the logarithm of CMP's time over REF's.
   double seconds_spent = 0;
   double timeout = INFINITY;  // The limit for a turn, which the first turns set.
-  bool has_begun = false;
-  bool needs_own_processes = false;  // A process that it shared with other states has failed.
+  bool is_process_per_turn = false;
 
-  std::array<Contestant*, 2> sides() { return {&ref, &cmp}; }
+  bool has_begun() const { return ref.is_tried() && cmp.is_tried(); }
   // Whether both sides work, and report the objective.
   bool can_be_judged(const std::string& objective) const;
   Verdict verdict(const std::string& objective) const;
 };
 
-// A turn's median time, or its value of another metric; unknown if it has none.
+// A turn's typical time, or its value of another metric; unknown if it has none.
 double objective_in(const Turn& turn, const std::string& objective);
 
 }  // namespace tunedb

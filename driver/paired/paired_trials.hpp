@@ -9,11 +9,11 @@ namespace tunedb {
 PairedState against_base(const PreparedBenchmark& prepared, size_t card, const State& state,
                          const std::string& label, const BuildResult& build, const PairedRules& rules);
 
-// What one side measured in some states, as trials to be stored. Each of the `repeats` holds a stretch of the
-// pairs of processes. Their states are indices into `states`. A side that failed anywhere gives one trial,
-// the failure. With `ref_is_base`, CMP's measurements carry the time of the REF beside them.
-std::vector<TrialRecord> trials_of(std::span<const PairedState> states, Contestant PairedState::* side,
-                                   size_t repeats, bool ref_is_base);
+// What one side measured in some states, as trials to be stored. Each of the rules' repeats holds a stretch
+// of the pairs of processes. Their states are indices into `states`. A side that failed anywhere gives one
+// trial, the failure. CMP's measurements carry their verdicts, and the time of the base beside them.
+std::vector<TrialRecord> trials_of(std::span<const PairedState> states, ComparedProgram PairedState::* side,
+                                   const PairedRules& rules);
 
 // Stores such trials as verifications, up to the first failure, and returns the last that it stored.
 const Trial& store_turns(const PreparedBenchmark& prepared, size_t card, const WorkloadResults& results,

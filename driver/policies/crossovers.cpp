@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
-#include "driver/engine/scheduler.hpp"
-#include "driver/paired/measure_in_turns.hpp"
 #include "driver/paired/paired_trials.hpp"
-#include "driver/paired/single_builds.hpp"
+#include "driver/policies/verify_policy.hpp"
 #include "util/log.hpp"
 
 namespace tunedb {
@@ -32,7 +30,7 @@ public:
   CrossoverLocator(const PreparedBenchmark& prepared, const WorkloadResults& stored,
                    const std::vector<Candidate>& variants, const PairedRules& rules)
       : prepared_(prepared), stored_(stored), rules_(rules) {
-    for (const Candidate& candidate : variants) working_.emplace(candidate.label, candidate.variant);
+    for (const Candidate& candidate : variants) working_.emplace(candidate.label, Finalist{candidate});
   }
 
   // It replays the bisection on what is stored, up to the first value that a variant lacks.
@@ -64,21 +62,20 @@ public:
   }
 
   void measure(const std::vector<State>& probes) {
-    if (builds_.empty()) build();
+    if (tried_.empty())
+      log::note("locating the crossovers of {}", title_of(prepared_.name(), stored_.workload().point));
     for (const State& probe : probes) tried_.insert(key_of(probe));
-    for (const auto& [label, build] : builds_) {
-      if (!working_.contains(label)) continue;
-      std::vector<PairedState> states;
-      for (const State& probe : probes) {
-        if (!stored_speedup(label, probe))
-          states.push_back(against_base(prepared_, 0, probe, label, build, rules_));
-      }
-      measure_in_turns(states, rules_, prepared_.target.events());
-      std::erase_if(states, [&](const PairedState& state) { return !has_base(state); });
-      std::vector<TrialRecord> records = trials_of(states, &PairedState::cmp, rules_.repeats, true);
-      if (!records.empty() &&
-          is_failure(store_turns(prepared_, 0, stored_, states, std::move(records)).outcome))
-        working_.erase(label);
+    std::vector<Finalist> finalists;
+    for (const auto& entry : working_) {
+      Finalist& finalist = finalists.emplace_back(entry.second);
+      std::ranges::copy_if(probes, std::back_inserter(finalist.states),
+                           [&](const State& probe) { return !stored_speedup(entry.first, probe); });
+    }
+    VerifyPolicy policy(prepared_, stored_, std::move(finalists), rules_);
+    work_through(prepared_, std::array{&policy}, INFINITY);
+    for (const Finalist& finalist : policy.finalists) {
+      working_.at(finalist.candidate.label).build = finalist.build;
+      if (!store(policy, finalist)) working_.erase(finalist.candidate.label);
     }
   }
 
@@ -105,20 +102,18 @@ private:
     return speedups.empty() ? std::nullopt : std::optional(median(std::move(speedups)));
   }
 
-  void build() {
-    log::note("locating the crossovers of {}", title_of(prepared_.name(), stored_.workload().point));
-    std::vector<BuildRequest> requests;
-    requests.reserve(working_.size());
-    for (const auto& [label, variant] : working_)
-      requests.push_back({stored_.workload().point, {variant}, build_timeout_of(prepared_)});
-    for (const BuildResult& build : build_singly(prepared_.target, requests, prepared_.options.jobs))
-      builds_.emplace(std::next(working_.begin(), std::ssize(builds_))->first, build);
-    for (const auto& [label, build] : builds_) {
-      if (build.kind == BuildResult::Kind::built) continue;
-      log::error("{} {} no longer builds, so its crossovers are not located: {}", prepared_.name(), label,
-                 build.message);
-      working_.erase(label);
+  // Returns false if the variant has failed.
+  bool store(const VerifyPolicy& policy, const Finalist& finalist) const {
+    if (!finalist.build || finalist.build->kind != BuildResult::Kind::built) {
+      log::error("{} {} no longer builds, so its crossovers are not located", prepared_.name(),
+                 finalist.candidate.label);
+      return false;
     }
+    std::vector<PairedState> states = policy.states_of(finalist);
+    std::erase_if(states, [&](const PairedState& state) { return !has_base(state); });
+    std::vector<TrialRecord> records = trials_of(states, &PairedState::cmp, rules_);
+    return records.empty() ||
+           !is_failure(store_turns(prepared_, policy.card(), stored_, states, std::move(records)).outcome);
   }
 
   bool has_base(const PairedState& state) const {
@@ -132,8 +127,7 @@ private:
   const PreparedBenchmark& prepared_;
   const WorkloadResults& stored_;
   const PairedRules& rules_;
-  std::map<std::string, Variant> working_;  // It holds the variants that have not failed, by their labels.
-  std::map<std::string, BuildResult> builds_;
+  std::map<std::string, Finalist> working_;  // It holds the variants that have not failed, by their labels.
   std::set<std::string> tried_;  // It holds the keys of the probes that this command has measured.
 };
 

@@ -2,120 +2,119 @@
 
 #include <algorithm>
 
-#include "driver/engine/scheduler.hpp"
-#include "driver/paired/measure_in_turns.hpp"
 #include "driver/paired/paired_trials.hpp"
-#include "driver/paired/single_builds.hpp"
+#include "driver/policies/verify_policy.hpp"
 #include "driver/search/allowed.hpp"
 #include "util/log.hpp"
 
 namespace tunedb {
 namespace {
 
-// A variant that is to be verified, and what its single build gave.
-struct Finalist {
-  std::string label;
-  BuildResult build;
-};
-
-// Measures and records the finalists of one workload.
+// Verifies the finalists of one workload, and records what they have measured.
 class WorkloadVerifier {
 public:
-  WorkloadVerifier(const PreparedBenchmark& prepared, const WorkloadResults& known_before,
-                   std::vector<Finalist> finalists, VerifiedStates states)
-      : prepared_(prepared),
-        workload_(known_before.workload()),
-        known_before_(known_before),
-        finalists_(std::move(finalists)) {
-    if (states == VerifiedStates::those_of_base) workload_.states = known_before.states_of_base();
+  WorkloadVerifier(const PreparedBenchmark& prepared, const WorkloadResults& stored, const Workload& workload,
+                   std::vector<Finalist> finalists, const PairedRules& rules)
+      : policy(prepared, stored, std::move(finalists), rules),
+        prepared_(prepared),
+        rules_(rules),
+        title_(title_of(prepared.name(), workload.point)),
+        proven_states_(stored.states_of_base()),
+        verified_{prepared.recorder.from_now_on(workload)} {
+    for (const Finalist& finalist : policy.finalists) {
+      const std::string& label = finalist.candidate.label;
+      verified_.scores_before[label] =
+          stored.as_case().variants.contains(label) ? stored.standing(label).score : unknown;
+    }
+    policy.on_done = [this] { conclude(); };
   }
 
-  // All turns are taken on one card: the first on which base works.
-  std::optional<VerifiedWorkload> run(const PairedRules& rules) {
-    std::string cause;
-    for (card_ = 0; card_ < prepared_.cards.size(); ++card_) {
-      measure(rules);
-      cause = why_base_fails();
-      if (cause.empty()) return record(rules);
-    }
-    log::error("base of {} failed: {}; no variant is blamed, so check the device, and run again",
-               title_of(prepared_.name(), workload_.point), cause);
-    return std::nullopt;
+  // Returns none if nothing was verified. What the deadline has cut short is stored now, as far as it is
+  // whole.
+  std::optional<VerifiedWorkload> finish() {
+    if (!is_concluded_) record();
+    return verified_.verdicts.empty() ? std::nullopt : std::optional(std::move(verified_));
   }
+
+  VerifyPolicy policy;
 
 private:
-  void measure(const PairedRules& rules) {
-    states_.assign(finalists_.size(), {});
-    std::vector<PairedState> all;
-    for (const auto& [label, build] : finalists_) {
-      for (const State& state : workload_.states)
-        all.push_back(against_base(prepared_, card_, state, label, build, rules));
-    }
-    measure_in_turns(all, rules, prepared_.target.events());
-    for (size_t i = 0; i < all.size(); ++i) states_[i / workload_.states.size()].push_back(std::move(all[i]));
+  void conclude() {
+    const std::string cause = why_base_fails();
+    if (!cause.empty() && policy.try_another_card()) return;
+    is_concluded_ = true;
+    if (cause.empty()) return record();
+    log::error("base of {} failed: {}; no variant is blamed, so check the device, and run again", title_,
+               cause);
   }
 
-  // Empty unless base fails everywhere, or in a state in which it has worked before.
+  // It is empty unless base fails everywhere, or in a state in which it has worked before.
   std::string why_base_fails() const {
-    const std::vector<State> proven = known_before_.states_of_base();
-    for (const std::vector<PairedState>& own : states_) {
+    for (const Finalist& finalist : policy.finalists) {
+      const std::vector<PairedState> states = policy.states_of(finalist);
       const bool fails_everywhere =
-          std::ranges::all_of(own, [](const PairedState& s) { return s.ref.failure.has_value(); });
-      for (const PairedState& state : own) {
+          std::ranges::all_of(states, [](const PairedState& s) { return s.ref.failure.has_value(); });
+      for (const PairedState& state : states) {
         const auto is_same = [&](const State& s) {
           return s.subbench == state.ref.state.subbench && s.point == state.point;
         };
-        if (state.ref.failure && (fails_everywhere || std::ranges::any_of(proven, is_same)))
+        if (state.ref.failure && (fails_everywhere || std::ranges::any_of(proven_states_, is_same)))
           return state.ref.failure->what();
       }
     }
     return "";
   }
 
-  VerifiedWorkload record(const PairedRules& rules) {
-    VerifiedWorkload verified{prepared_.recorder.from_now_on(workload_)};
-    for (const auto& [label, build] : finalists_) {
-      verified.scores_before[label] =
-          known_before_.as_case().variants.contains(label) ? known_before_.standing(label).score : unknown;
-    }
-    for (std::vector<PairedState>& own : states_) {
-      std::erase_if(own, [&](const PairedState& state) {
-        if (state.ref.failure)
-          log::warn("a state of {} is left out, because base failed: {}", prepared_.name(),
-                    state.ref.failure->what());
-        return state.ref.failure.has_value();
-      });
-    }
-    const auto& with_most_of_base =
-        *std::ranges::max_element(states_, {}, [](const std::vector<PairedState>& own) {
-          return std::ranges::count_if(own,
-                                       [](const PairedState& state) { return !state.ref.processes.empty(); });
-        });
-    store_turns(prepared_, card_, verified.fresh, with_most_of_base,
-                trials_of(with_most_of_base, &PairedState::ref, rules.repeats, true));
-    for (size_t i = 0; i < finalists_.size(); ++i) {
-      const std::string& label = finalists_[i].label;
-      record_finalist(finalists_[i].build, label, states_[i], rules.repeats, verified.fresh);
-      verified.verdicts[label].add(states_[i], rules.objective());
-    }
-    return verified;
+  // A verification that is stored is not made again, so one that ran out of time must have decided something.
+  bool is_worth_storing(const std::vector<PairedState>& states) const {
+    const auto is_open = [&](const PairedState& state) { return wants_more_pairs(state, rules_); };
+    const auto lacks_repeats = [&](const PairedState& state) {
+      return is_open(state) && state.time_changes.size() < rules_.repeats;
+    };
+    if (std::ranges::any_of(states, [](const PairedState& state) { return state.cmp.failure.has_value(); }))
+      return true;
+    return !states.empty() && std::ranges::none_of(states, lacks_repeats) &&
+           !std::ranges::all_of(states, is_open);
   }
 
-  void record_finalist(const BuildResult& build, const std::string& label, std::vector<PairedState>& states,
-                       size_t repeats, const WorkloadResults& fresh) {
-    std::erase_if(states, [](const PairedState& state) { return state.ref.skip_reason.has_value(); });
-    std::vector<TrialRecord> records = trials_of(states, &PairedState::cmp, repeats, true);
-    if (build.kind != BuildResult::Kind::built) {
-      const bool timed_out = build.kind == BuildResult::Kind::timed_out;
-      records = {{.trial = {.variant = label,
-                            .outcome = timed_out ? Outcome::build_timeout : Outcome::build_failed,
-                            .message = build.message}}};
+  void record() {
+    std::vector<std::pair<const Finalist*, std::vector<PairedState>>> measured;
+    for (const Finalist& finalist : policy.finalists) {
+      std::vector<PairedState> states = policy.states_of(finalist);
+      std::erase_if(states, [&](const PairedState& state) {
+        if (state.ref.failure)
+          log::warn("a state of {} is left out, because base failed: {}", title_, state.ref.failure->what());
+        return state.ref.failure.has_value();
+      });
+      if (is_worth_storing(states)) {
+        measured.emplace_back(&finalist, std::move(states));
+      } else if (!policy.is_done()) {
+        log::warn("the time was up before {} {} was verified; the same command goes on", title_,
+                  finalist.candidate.label);
+      }
     }
+    if (measured.empty()) return;
+    const std::vector<PairedState>& with_most_of_base =
+        std::ranges::max_element(measured, {}, [](const auto& one) {
+          return std::ranges::count_if(one.second,
+                                       [](const PairedState& state) { return !state.ref.processes.empty(); });
+        })->second;
+    store_turns(prepared_, policy.card(), verified_.fresh, with_most_of_base,
+                trials_of(with_most_of_base, &PairedState::ref, rules_));
+    for (auto& [finalist, states] : measured) {
+      record_finalist(*finalist->build, states);
+      verified_.verdicts[finalist->candidate.label].add(states, rules_.objective());
+    }
+  }
+
+  void record_finalist(const BuildResult& build, std::vector<PairedState>& states) {
+    std::erase_if(states, [](const PairedState& state) { return state.ref.skip_reason.has_value(); });
+    std::vector<TrialRecord> records = trials_of(states, &PairedState::cmp, rules_);
     if (records.empty()) return;
     records.front().trial.build_time = build.seconds;
     records.front().notes.build_log = build.log;
     const bool has_run = !is_failure(records.front().trial.outcome);
-    const Trial& last = store_turns(prepared_, card_, fresh, states, std::move(records));
+    const Trial& last = store_turns(prepared_, policy.card(), verified_.fresh, states, std::move(records));
     // A time that is faster than memory allows becomes a failure only when it is stored.
     if (has_run && is_failure(last.outcome)) {
       for (PairedState& state : states) state.cmp.failure = TurnFailure(last.message);
@@ -123,39 +122,12 @@ private:
   }
 
   const PreparedBenchmark& prepared_;
-  Workload workload_;
-  const WorkloadResults& known_before_;
-  std::vector<Finalist> finalists_;
-  size_t card_ = 0;
-  std::vector<std::vector<PairedState>> states_;  // For each finalist.
+  const PairedRules& rules_;
+  std::string title_;
+  std::vector<State> proven_states_;
+  VerifiedWorkload verified_;
+  bool is_concluded_ = false;
 };
-
-std::vector<WorkloadVerifier> build_finalists(
-    const PreparedBenchmark& prepared,
-    const std::function<std::vector<Variant>(const WorkloadResults&)>& choose, VerifiedStates states) {
-  std::vector<BuildRequest> requests;
-  for (const WorkloadResults& results : prepared.recorder.workloads()) {
-    for (const Variant& variant : choose(results))
-      requests.push_back({results.workload().point, {variant}, build_timeout_of(prepared)});
-  }
-  const std::vector<BuildResult> builds = build_singly(prepared.target, requests, prepared.options.jobs);
-  std::vector<WorkloadVerifier> verifiers;
-  for (const WorkloadResults& results : prepared.recorder.workloads()) {
-    std::vector<Finalist> finalists;
-    for (size_t i = 0; i < requests.size(); ++i) {
-      if (requests[i].workload != results.workload().point) continue;
-      const std::string label = prepared.space().label(requests[i].variants.front());
-      if (builds[i].kind != BuildResult::Kind::starved) {
-        finalists.push_back({label, builds[i]});
-      } else {
-        log::error("{} {}: its compiler was killed twice, probably for memory; the next run tries it again",
-                   title_of(prepared.name(), requests[i].workload), label);
-      }
-    }
-    if (!finalists.empty()) verifiers.emplace_back(prepared, results, std::move(finalists), states);
-  }
-  return verifiers;
-}
 
 }  // namespace
 
@@ -183,15 +155,29 @@ std::vector<Variant> leaders_of(const WorkloadResults& results, const Space& spa
 std::list<VerifiedWorkload> run_verification(
     const PreparedBenchmark& prepared, PairedRules rules,
     const std::function<std::vector<Variant>(const WorkloadResults&)>& choose, VerifiedStates states) {
-  std::vector<WorkloadVerifier> verifiers = build_finalists(prepared, choose, states);
-  rules.parts_of_command *= verifiers.size();
-  const double end = rules.deadline;
+  std::vector<std::tuple<const WorkloadResults*, Workload, std::vector<Finalist>>> chosen;
+  for (const WorkloadResults& results : prepared.recorder.workloads()) {
+    Workload workload = results.workload();
+    if (states == VerifiedStates::those_of_base) workload.states = results.states_of_base();
+    std::vector<Finalist> finalists;
+    for (const Variant& variant : choose(results))
+      finalists.push_back({{variant, prepared.space().label(variant)}, workload.states});
+    if (!finalists.empty()) chosen.emplace_back(&results, std::move(workload), std::move(finalists));
+  }
+  rules.parts_of_command *= chosen.size();
   rules.run_timeout = prepared.options.run_timeout;
+  rules.verdict.objective = prepared.options.goal.objective;
+
+  std::list<WorkloadVerifier> verifiers;
+  std::vector<VerifyPolicy*> policies;
+  policies.reserve(chosen.size());
+  for (auto& [results, workload, finalists] : chosen)
+    policies.push_back(
+        &verifiers.emplace_back(prepared, *results, workload, std::move(finalists), rules).policy);
+  if (!policies.empty()) work_through(prepared, policies, rules.deadline);
   std::list<VerifiedWorkload> verified;
-  for (size_t i = 0; i < verifiers.size(); ++i) {
-    const double now = prepared.target.events().now();
-    rules.deadline = now + (end - now) / static_cast<double>(verifiers.size() - i);
-    if (auto result = verifiers[i].run(rules)) verified.push_back(std::move(*result));
+  for (WorkloadVerifier& verifier : verifiers) {
+    if (auto result = verifier.finish()) verified.push_back(std::move(*result));
   }
   return verified;
 }

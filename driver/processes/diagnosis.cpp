@@ -1,5 +1,8 @@
 #include "driver/processes/diagnosis.hpp"
 
+#include <sys/statvfs.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <csignal>
@@ -87,13 +90,22 @@ bool lacks_device_memory(std::string_view reason) {
   return contains(reason, "bad_alloc") || contains(reason, "out of memory");
 }
 
+// Libraries have many words for it, so the places in which they keep their files are looked at too.
 void throw_if_disk_is_full(const Exit& exit, const fs::path& folder) {
-  constexpr uintmax_t least_free_bytes = 1 << 20;
+  const auto is_full = [](const fs::path& place) {
+    constexpr uintmax_t least_free_bytes = 1 << 20;
+    struct statvfs disk{};
+    return access(place.c_str(), W_OK) == 0 && statvfs(place.c_str(), &disk) == 0 && disk.f_blocks > 0 &&
+           (disk.f_bavail * disk.f_frsize < least_free_bytes || (disk.f_files > 0 && disk.f_favail == 0));
+  };
   std::error_code ignored;
-  if (exit.signal == SIGXFSZ || fs::space(folder, ignored).available < least_free_bytes ||
+  const std::array<fs::path, 4> places = {folder, fs::temp_directory_path(ignored), environment("HOME"),
+                                          environment("XDG_CACHE_HOME")};
+  const auto* const full = std::ranges::find_if(places, is_full);
+  if (full != places.end() || exit.signal == SIGXFSZ ||
       says_any(exit, {"No space left on device", "Disk quota exceeded", "File size limit exceeded"})) {
     throw MachineError("the disk that holds {} is full; free some space, and the same command goes on",
-                       folder.string());
+                       (full != places.end() ? *full : folder).string());
   }
 }
 

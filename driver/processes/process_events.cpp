@@ -4,6 +4,8 @@
 #include <future>
 #include <thread>
 
+#include "util/time_limit.hpp"
+
 namespace tunedb {
 
 // Work that runs beside the event loop. Destroying it asks the work to stop, and waits until it has.
@@ -42,9 +44,19 @@ void ProcessEvents::stop_all() {
   threads_.clear();
 }
 
-void ProcessEvents::start_thread(std::function<void(const std::stop_token&)> work,
-                                 std::function<void()> on_done) {
-  std::packaged_task<void(const std::stop_token&)> task(std::move(work));
+void ProcessEvents::start_work(bool may_overlap, std::function<void(const std::stop_token&)> work,
+                               std::function<void()> on_done) {
+  if (!may_overlap) {
+    return post([work = std::move(work), on_done = std::move(on_done)] {
+      work({});
+      on_done();
+    });
+  }
+  std::packaged_task<void(const std::stop_token&)> task(
+      [work = std::move(work), deadline = time_limit()](const std::stop_token& stop) {
+        const TimeLimitScope limit(deadline);
+        work(stop);
+      });
   std::future<void> end = task.get_future();
   threads_.push_back({std::move(end), std::move(on_done), std::jthread(std::move(task))});
 }

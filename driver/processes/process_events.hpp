@@ -19,12 +19,12 @@ public:
   double now() const override { return monotonic_seconds(); }
   bool is_idle() const override;
   void wait(double seconds) override;
+  void start_work(bool may_overlap, std::function<void(const std::stop_token&)> work,
+                  std::function<void()> on_done) override;
   void stop_all() override;
 
   // Has `wait` do this work, during which nothing else is attended to.
   void post(std::function<void()> work) { posted_.push_back(std::move(work)); }
-  // Does `work` on a thread of its own. Afterwards `wait` calls `on_done`, or throws what `work` threw.
-  void start_thread(std::function<void(const std::stop_token&)> work, std::function<void()> on_done);
 
   ProcessPool pool;
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import math
 import os
 import resource
 import time
@@ -36,23 +35,22 @@ class Launcher:
         self.launch = launch
         self.seconds: float | None = None
         self.has_one_thread = False
+        self.untimed: list[dict[str, float]] = []  # The metrics of untimed calls, which must meet a requirement too.
 
     def warm_up(self) -> None:
         """Calls the launch for the first time, and sees whether other threads or processes work for it."""
         children = resource.getrusage(resource.RUSAGE_CHILDREN)
         process, thread, start = time.process_time(), time.thread_time(), time.perf_counter()
-        self.launch()
+        self.untimed = [_numbers_in(self.launch())]
         self.seconds = time.perf_counter() - start
-        own = time.thread_time() - thread
+        in_this_thread = time.thread_time() - thread
         self.has_one_thread = (
-            time.process_time() - process - own < 0.05 * own
+            time.process_time() - process - in_this_thread < 0.05 * in_this_thread
             and resource.getrusage(resource.RUSAGE_CHILDREN) == children
         )
 
     def take_turn(self, samples: int, core: int) -> dict[str, Any]:
         """Returns the times and the metrics of up to so many calls, made on this core unless it is -1."""
-        if self.seconds is None:
-            self.warm_up()
         cores = os.sched_getaffinity(0)
         is_pinned = self.has_one_thread and core in cores
         was_collecting = gc.isenabled()
@@ -69,8 +67,8 @@ class Launcher:
 
     def sample(self, samples: int) -> dict[str, Any]:
         launch, clock = self.launch, time.perf_counter_ns
-        if self.seconds is not None and self.seconds < _SHORT_SECONDS:
-            launch()
+        if self.seconds is not None and self.seconds < _SHORT_SECONDS and samples > 0:
+            self.untimed.append(_numbers_in(launch()))
         values: dict[str, list[float]] = {}
         spent = 0.0
         for _ in range(samples):
@@ -83,9 +81,13 @@ class Launcher:
             spent += self.seconds
             if spent >= _TURN_SECONDS:
                 break
-        times = values.pop("time")
+        times = values.pop("time", [])
+        while self.untimed:
+            for name, value in self.untimed.pop().items():
+                if name != "time":
+                    values.setdefault(name, []).append(value)
         for seconds in times:
             if not 1e-30 < seconds < 1e30:
                 raise ValueError(f"the launch's 'time' is {seconds}; return seconds above zero")
-        finite = {name: own for name, own in values.items() if all(map(math.isfinite, own))}
-        return {"times": times, "metrics": finite}
+        # JSON has no NaN or infinity, so the metrics go as text.
+        return {"times": times, "metrics": {name: list(map(repr, seen)) for name, seen in values.items()}}

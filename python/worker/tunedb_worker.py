@@ -6,60 +6,112 @@ it says whether the file could be loaded.
 
 from __future__ import annotations
 
+import contextlib
 import faulthandler
 import json
 import os
 import sys
+import time
 import traceback
 import types
+from collections.abc import Iterator
 from typing import Any
 
-# The user's folder comes first, as for a script. An installed tunedb is preferred to the one beside this file.
-sys.path.append(sys.path[0])
-sys.path[0] = os.path.dirname(sys.argv[1])
 sys.dont_write_bytecode = True
+# An installed tunedb is preferred to the one beside this file.
+sys.path.append(sys.path.pop(0))
 
 import tunedb_declarations as declarations  # noqa: E402
+import tunedb_libraries as libraries  # noqa: E402
+from tunedb_leftovers import Leftovers  # noqa: E402
 from tunedb_turns import Launcher  # noqa: E402
 
 import tunedb  # noqa: E402
 
 Message = dict[str, Any]
+# A worker that takes longer than this to start is worth keeping for another variant.
+_SLOW_START_SECONDS = 0.1
 
 
 class Worker:
     """One loaded file, and the variant of it that is prepared."""
 
-    def __init__(self, file: str) -> None:
+    def __init__(self, file: str, imports: list[str] | None) -> None:
+        """With `imports`, it records there the libraries that the file imports."""
         self.file = file
+        self.imports = imports
+        self.search_path = json.dumps(sys.path)
         self.launcher: Launcher | None = None
         self.declared: dict[str, declarations.Declared] = {}
         self.source = b""
+        self.starts_slowly = False
+        self.leftovers: Leftovers | None = None
+        self.variant: object = None
 
     def load(self) -> Message:
+        start = time.perf_counter()
         with open(self.file, "rb") as stream:
             self.source = stream.read()
-        name = os.path.basename(self.file).removesuffix(".py")
-        module = types.ModuleType("tunedb_benchmarks" if name in sys.modules else name)
+        module = types.ModuleType(self.module_name())
         module.__file__ = self.file
         sys.modules[module.__name__] = module
-        exec(compile(self.source, self.file, "exec", dont_inherit=True), module.__dict__)
+        with contextlib.nullcontext() if self.imports is None else libraries.recording_imports(self.imports):
+            exec(compile(self.source, self.file, "exec", dont_inherit=True), module.__dict__)
         for benchmark in tunedb.benchmarks:
             if benchmark.name in self.declared:
                 raise ValueError(f"two benchmarks are named {benchmark.name}; rename one, or give it a name=")
             self.declared[benchmark.name] = declarations.Declared(benchmark)
+        self.starts_slowly = time.perf_counter() - start > _SLOW_START_SECONDS
         return {}
+
+    def module_name(self) -> str:
+        """Returns a name by which a child that `multiprocessing` spawns finds the file's functions."""
+        name = os.path.basename(self.file).removesuffix(".py")
+        if name not in sys.modules and "." not in name:
+            sys.modules["__main__"].__file__ = None
+            return name
+        # Such a child loads its parent's main file under this name, which importing multiprocessing would take.
+        __import__("multiprocessing")
+        sys.modules["__main__"].__file__ = self.file
+        return "__mp_main__"
 
     def answer(self, request: Message) -> Message:
         if "describe" in request:
-            return declarations.describe_file(self.file, self.source, self.declared.values())
+            described = declarations.describe_file(self.file, self.source, self.declared.values())
+            return {**described, "libraries": self.imports, "search_path": self.search_path}
         if "prepare" in request:
-            # The last variant's memory is freed before the next one allocates.
-            self.launcher = None
-            self.launcher = Launcher(self.declared[request["prepare"]].call(request["values"]))
+            self.prepare(self.declared[request["prepare"]], request["values"], request["is_watched"])
             return {}
         assert self.launcher is not None
-        return self.launcher.take_turn(request["samples"], request["core"])
+        if self.launcher.seconds is None:
+            with self.untimed_work():
+                self.launcher.warm_up()
+            if self.leftovers and self.leftovers.may_inherit():
+                return {"may_inherit": True}
+        turn = self.launcher.take_turn(request["samples"], request["core"])
+        is_worth_reusing = self.starts_slowly and self.leftovers is not None and self.leftovers.allows_another()
+        return {**turn, "is_worth_reusing": is_worth_reusing}
+
+    def prepare(self, declared: declarations.Declared, values: Message, is_watched: bool) -> None:
+        if is_watched:
+            self.leftovers = self.leftovers or Leftovers()
+            variant = [values[name] for name in declared.benchmark.parameters]
+            if variant != self.variant:
+                self.leftovers.begin_variant()
+            self.variant = variant
+        # The last variant's memory is freed before the next one allocates.
+        self.launcher = None
+        with self.untimed_work():
+            self.launcher = Launcher(declared.call(values))
+
+    @contextlib.contextmanager
+    def untimed_work(self) -> Iterator[None]:
+        """Notes whether the user's code starts a device or imports a library, which a new worker would repeat."""
+        start, modules = time.perf_counter(), len(sys.modules)
+        with self.leftovers.watching() if self.leftovers else contextlib.nullcontext():
+            yield
+        if time.perf_counter() - start > _SLOW_START_SECONDS and not self.starts_slowly:
+            self.starts_slowly = len(sys.modules) > modules or libraries.has_threads_or_devices()
 
     def failure(self, error: BaseException) -> Message:
         """Logs the traceback, and returns the cause with the user's line."""
@@ -72,16 +124,15 @@ class Worker:
         return {"error": f"{place}{type(error).__name__}: {error}".encode(errors="replace").decode()}
 
 
-def main() -> None:
-    file, log = sys.argv[1:]
-    del sys.argv[:1], sys.argv[1:]
+def serve(file: str, log: str, imports: list[str] | None) -> None:
+    sys.argv[:] = [file]
     # A pipe that is full would stall a launch that prints, and the wait would count as its time.
     output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_TRUNC)
     os.dup2(output, 1)
     os.dup2(output, 2)
     faulthandler.enable()
     os.set_inheritable(3, False)
-    worker = Worker(file)
+    worker = Worker(file, imports)
     with open(3, "rb") as requests, open(3, "wb", closefd=False) as answers:
         request: Message | None = None
         while True:
@@ -100,4 +151,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    # The user's folder comes first, as for a script.
+    sys.path.insert(0, os.path.dirname(sys.argv[1]))
+    serve(sys.argv[1], sys.argv[2], [])

@@ -22,6 +22,7 @@ class SimulatedSampler : public Sampler {
 public:
   explicit SimulatedSampler(std::function<Turn(size_t)> run) : run_(std::move(run)) {}
   bool starts_a_process_for_each_turn() const override { return true; }
+  void set_up(const State& /*state*/) override {}
   Turn take_turn(size_t samples, int /*core*/) override { return run_(samples); }
 
 private:
@@ -118,8 +119,8 @@ void SimulatedBenchmark::start(RunRequest request, std::function<void(RunReport)
                    Pending{false, [on_done = std::move(on_done), report] { on_done(report); }});
 }
 
-std::unique_ptr<Sampler> SimulatedBenchmark::start_sampler(const Runnable& member, const State& /*state*/,
-                                                           const Card& /*card*/, double /*timeout*/) {
+std::unique_ptr<Sampler> SimulatedBenchmark::start_sampler(const Runnable& member,
+                                                           const SamplerRequest& /*request*/) {
   const Variant variant = member.artifact ? variants_in(member)[member.place] : Variant{};
   const double time = member.artifact ? *machine_.time_of(variant) : machine_.base_time;
   return std::make_unique<SimulatedSampler>([this, variant, time](size_t samples) {
@@ -128,9 +129,15 @@ std::unique_ptr<Sampler> SimulatedBenchmark::start_sampler(const Runnable& membe
                     machine_.costs.full_measurement * static_cast<double>(samples) / full_samples;
     Turn turn{unpack(measure(time, Effort::full).samples.front()).times};
     turn.times.resize(std::min(samples, turn.times.size()));
-    if (machine_.metrics_of) turn.metrics = machine_.metrics_of(variant);
+    if (machine_.metrics_of) turn.add_metrics(machine_.metrics_of(variant));
     return turn;
   });
+}
+
+void SimulatedBenchmark::start_work(bool /*may_overlap*/, std::function<void(const std::stop_token&)> work,
+                                    std::function<void()> on_done) {
+  work({});
+  pending_.emplace(now(), Pending{false, std::move(on_done)});
 }
 
 void SimulatedBenchmark::wait(double seconds) {
@@ -139,7 +146,7 @@ void SimulatedBenchmark::wait(double seconds) {
     return;
   }
   const auto next = pending_.extract(pending_.begin());
-  machine_.now = next.key();
+  machine_.now = std::max(now(), next.key());
   next.mapped().on_end();
 }
 

@@ -40,7 +40,7 @@ struct SimulatedMachine {
 };
 
 // The one benchmark of a simulated machine.
-class SimulatedBenchmark : public TargetBenchmark, Compiler, Runner, EventLoop {
+class SimulatedBenchmark : public TargetBenchmark, Compiler, Runner, GroupRunner, EventLoop {
 public:
   explicit SimulatedBenchmark(SimulatedMachine& machine);
 
@@ -61,12 +61,15 @@ private:
   bool includes_base(const Runnable& variant) const override;
   bool is_disturbed_by_builds() const override { return false; }
   void start(RunRequest request, std::function<void(RunReport)> on_done) override;
-  std::unique_ptr<Sampler> start_sampler(const Runnable& member, const State& state, const Card& card,
-                                         double timeout) override;
+  GroupRunner* group_runner() override { return this; }
+  void require_same_sources() override {}
+  std::unique_ptr<Sampler> start_sampler(const Runnable& member, const SamplerRequest& request) override;
 
   double now() const override { return machine_.now; }
   bool is_idle() const override { return pending_.empty(); }
   void wait(double seconds) override;
+  void start_work(bool may_overlap, std::function<void(const std::stop_token&)> work,
+                  std::function<void()> on_done) override;
   void stop_all() override { pending_.clear(); }
 
   TrialRecord measure(double time, Effort effort);

@@ -85,6 +85,30 @@ TEST_CASE("a clear case takes few pairs, and more where more states could raise 
   CHECK(pairs_for(0.05, 1000) == 22);
 }
 
+TEST_CASE("processes that do not overlap decide sooner than betting, and their luck alone seldom does") {
+  std::mt19937 random(4);
+  // Half of all processes are twice as slow as the others, on both sides.
+  const auto pairs_until_fast = [&](float factor) {
+    const auto process = [&](float time) {
+      return std::vector{time * (random() % 2 == 0 ? 1.F : 2.F) *
+                         std::normal_distribution<float>(1, 0.01F)(random)};
+    };
+    PairedEvidence evidence({}, 1);
+    while (evidence.pairs() < 10 && !evidence.is_settled()) {
+      const std::vector<float> ref = process(1);
+      const std::vector<float> cmp = process(factor);
+      evidence.add(log_change(ref[0], cmp[0]), ref, cmp);
+    }
+    const Verdict verdict = evidence.verdict();
+    if (verdict.status == Status::fast) CHECK((verdict.low <= verdict.diff && verdict.diff <= verdict.high));
+    return verdict.status == Status::fast ? evidence.pairs() : 0;
+  };
+  CHECK(pairs_until_fast(0.4F) == 7);
+  int alarms = 0;
+  for (int i = 0; i < 2000; ++i) alarms += pairs_until_fast(1) > 0 ? 1 : 0;
+  CHECK(alarms <= 2);
+}
+
 TEST_CASE("too few pairs, or a change below the noise floor, stay undecided") {
   const Verdict early = verdict_on([] { return 0.7; }, 1, 4);
   CHECK(early.status == Status::ambiguous);

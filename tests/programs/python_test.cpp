@@ -14,12 +14,11 @@ def note(name, text):
 
 }  // namespace
 
-TEST_CASE("a Python benchmark is searched in a few long-lived workers, which measure one at a time") {
+TEST_CASE("a Python benchmark is searched in workers that measure one at a time") {
   const Project project("blur.py", python_with(R"(
 @tunedb.benchmark(parameters={"tile": range(1, 21), "kind": [float, int]}, axes={"size": [2, 8]},
                   base={"tile": 20}, where="tile != 4")
 def blur(tile, kind, size):
-    note("workers", os.getpid())
     def launch():
         os.mkdir("busy")
         os.rmdir("busy")
@@ -27,7 +26,6 @@ def blur(tile, kind, size):
     return launch
 )"));
   project.ok({"run", "-f", "blur.py", "-j", "2"});
-  CHECK(count_distinct(project.lines("workers")) == 3);
   CHECK(project.trials().where("outcome", "ok").size() == 39);
   const JsonRow shown =
       project.rows({"show"}).where("variant", "tile_8.kind_int").where("axes.size", "8").only();
@@ -118,6 +116,75 @@ TEST_CASE(
   CHECK(revisions_after_run() == 2);
   project.write("f.py", file("[1, 2, 3]", " + 1"));
   CHECK(revisions_after_run() == 3);
+}
+
+TEST_CASE("a library is imported once for all workers, with the variables that the file had set by then") {
+  const Project project("b.py", python_with(R"(
+os.environ["THREADS"] = "3"
+import heavy, threaded
+@tunedb.benchmark(parameters={"x": [1, 2, 4]}, axes={"n": [1, 2]})
+def k(x, n):
+    assert heavy.threads == "3" and threaded.helper.is_alive()
+    note("workers", os.getpid())
+    return lambda: {"time": 1 / x}
+)"));
+  fs::create_directory(project.path() / "site-packages");
+  project.write("site-packages/heavy.py", R"(import os
+threads = os.environ.get("THREADS")
+print("import", file=open(os.environ["IMPORTS"], "a"))
+)");
+  // A fork would lose this one's thread, as it would CUDA's.
+  project.write("site-packages/threaded.py", R"(import threading
+helper = threading.Thread(target=threading.Event().wait, daemon=True)
+helper.start()
+)");
+  project.ok({"search", "-f", "b.py"}, {"PYTHONPATH=" + (project.path() / "site-packages").string(),
+                                        "IMPORTS=" + (project.path() / "imports").string()});
+  CHECK(project.rows({"best"}).only().at("verified") == "true");
+  CHECK(count_distinct(project.lines("workers")) > 20);
+  CHECK(project.lines("imports").size() <= 4);
+}
+
+TEST_CASE("a worker that starts slowly is used again, but not after a variant that may have left a setting") {
+  const auto sweep = [](const std::string& setting, const std::string& reading) {
+    const Project project("b.py", python_with(R"(
+import errno
+time.sleep(0.12)
+options = {}
+@tunedb.benchmark(parameters={"fast": [0, 1], "tile": range(1, 5)})
+def k(fast, tile):
+    note("workers", os.getpid())
+    )" + setting + R"(
+    return lambda: {"time": 1 / tile / (1 + bool()" +
+                                              reading + "))}\n"));
+    project.ok({"run", "-f", "b.py", "-j", "1"});
+    const JsonRows ranking = project.rows({"analyze", "--top", "99"});
+    CHECK(ranking.size() == 8);
+    for (const JsonRow& row : ranking)
+      CHECK(row.number("score") ==
+            doctest::Approx(row.number("parameters.tile") * (1 + row.number("parameters.fast"))));
+    return count_distinct(project.lines("workers"));
+  };
+  CHECK(sweep("errno.fast = fast", "errno.fast") <= 3);
+  CHECK(sweep("if fast: errno.fast = 1", "hasattr(errno, 'fast')") > 2);
+  CHECK(sweep("os.environ.update(dict.fromkeys(['FAST'] * fast, '1'))", "os.getenv('FAST')") > 2);
+  CHECK(sweep("options.update(dict.fromkeys(['fast'] * fast))", "options") > 2);
+}
+
+TEST_CASE("a benchmark can spawn processes that run its own functions") {
+  for (const char* file : {"pool.py", "json.py"}) {
+    const Project project(file, R"(import multiprocessing, tunedb
+def double(x):
+    return 2 * x
+@tunedb.benchmark
+def spread():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(double, [2]) == 4
+    return lambda: {"time": 1}
+)");
+    project.ok({"run", "-f", file});
+    CHECK(project.trials().only().at("outcome") == "ok");
+  }
 }
 
 TEST_CASE("a mistake in a Python file is refused with its line") {

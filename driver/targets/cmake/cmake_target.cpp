@@ -2,10 +2,10 @@
 
 #include "driver/processes/diagnosis.hpp"
 #include "driver/search/allowed.hpp"
+#include "driver/targets/cmake/harness_runner.hpp"
 #include "driver/targets/cmake/machine_code.hpp"
 #include "driver/targets/cmake/process_runner.hpp"
 #include "driver/targets/cmake/registry.hpp"
-#include "driver/targets/cmake/turn_runner.hpp"
 #include "util/log.hpp"
 #include "util/network_disk.hpp"
 #include "util/shell.hpp"
@@ -37,7 +37,7 @@ CmakeBenchmark::CmakeBenchmark(BuildDirectory& own_directory, Sweep named, const
                               options.benchmark_arguments,
                               options.builds_variants && !description.space->parameters.empty()});
   if (is_for_cpu && listing.takes_turns) {
-    runner_ = std::make_unique<TurnRunner>(*context_);
+    runner_ = std::make_unique<HarnessRunner>(*context_);
   } else {
     runner_ = std::make_unique<ProcessRunner>(*context_, !options.wants_batch_times && !listing.takes_turns);
   }

@@ -79,8 +79,8 @@ private:
 
   static RunResult result_of(TrialRecord record, const Exit& exit, const fs::path& folder) {
     if (is_failure(record.trial.outcome)) throw_if_disk_is_full(exit, folder);
-    const RunResult::Trouble trouble = trouble_in(record.trial, exit);
-    return {std::move(record), trouble};
+    const bool is_machines = is_failure(record.trial.outcome) && was_killed(exit);
+    return {std::move(record), is_machines ? RunResult::Trouble::killed : RunResult::Trouble::none};
   }
 
   // Runs base, or a variant that was built alone.
@@ -109,7 +109,9 @@ private:
       if (is_alone) {
         Invocation own = invocation;
         own.declared = &turns.declared_by(places.front());
-        report_.results[process.members.front()] = result_of(own.harvest(exit), exit, own.folder);
+        RunResult& result = report_.results[process.members.front()] =
+            result_of(own.harvest(exit), exit, own.folder);
+        result.has_failed_twice = true;
       } else {
         take_results(process, turns, invocation, exit);
       }
@@ -257,22 +259,12 @@ void ProcessRunner::start(RunRequest request, std::function<void(RunReport)> on_
   std::make_shared<Group>(*this, std::move(request), std::move(on_done))->go_on();
 }
 
-Invocation ProcessRunner::invocation_for_turn(const Runnable& member, const Card& card,
-                                              std::vector<State> states) {
-  Invocation invocation = context_.invocation_of(member, card, std::move(states));
-  invocation.user_arguments = arguments();
-  return invocation;
-}
-
-std::unique_ptr<Sampler> ProcessRunner::start_sampler(const Runnable& member, const State& state,
-                                                      const Card& card, double timeout) {
-  return start_process_sampler(context_, invocation_for_turn(member, card, {state}), timeout);
-}
-
-std::vector<Turn> ProcessRunner::take_turn_in_states(const Runnable& member, const std::vector<State>& states,
-                                                     const Card& card, size_t samples, double timeout) {
-  return run_turn_process(context_, invocation_for_turn(member, card, states), samples, timeout,
-                          [&](const ResultFile& file) { note_what_is_timed(file, card); });
+// On a GPU, most of a short process goes to starting CUDA, so the states share it.
+std::unique_ptr<Sampler> ProcessRunner::start_sampler(const Runnable& program,
+                                                      const SamplerRequest& request) {
+  return start_process_sampler(
+      context_, program, request, *arguments_, !request.card.device.is_cpu && !has_seen_cpu_times_,
+      [this, card = request.card](const ResultFile& file) { note_what_is_timed(file, card); });
 }
 
 }  // namespace tunedb

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <atomic>
+
 #include "driver/targets/cmake/run_context.hpp"
 
 namespace tunedb {
 
 // Runs executables through NVBench's command line, one process at a time. The variants of a batch share a
 // process, so CUDA starts once, and take turns with the batch's copy of base in each state.
-class ProcessRunner : public Runner {
+class ProcessRunner : public Runner, public GroupRunner {
 public:
   // `skips_batch_runs` turns off NVBench's launches back to back, which take half a second for each state.
   ProcessRunner(const RunContext& context, bool skips_batch_runs)
@@ -21,28 +23,23 @@ public:
   // NVBench lists a CPU-only benchmark like any other, so only a result tells.
   bool is_disturbed_by_builds() const override { return !has_seen_gpu_times_ || has_seen_cpu_times_; }
   void start(RunRequest request, std::function<void(RunReport)> on_done) override;
-  std::unique_ptr<Sampler> start_sampler(const Runnable& member, const State& state, const Card& card,
-                                         double timeout) override;
-  // On a GPU, most of a short process goes to starting CUDA.
-  bool shares_processes_among_states(const Card& card) const override {
-    return !card.device.is_cpu && !has_seen_cpu_times_;
-  }
-  std::vector<Turn> take_turn_in_states(const Runnable& member, const std::vector<State>& states,
-                                        const Card& card, size_t samples, double timeout) override;
+  GroupRunner* group_runner() override { return this; }
+  void before_turns(const Card& /*card*/, const State& /*state*/) override { arguments(); }
+  void require_same_sources() override { context_.builder.require_same_sources(); }
+  std::unique_ptr<Sampler> start_sampler(const Runnable& program, const SamplerRequest& request) override;
 
 private:
   class Group;
 
   const std::vector<std::string>& arguments();
-  Invocation invocation_for_turn(const Runnable& member, const Card& card, std::vector<State> states);
   void note_what_is_timed(const ResultFile& file, const Card& card);
 
   const RunContext& context_;
   bool skips_batch_runs_;
   std::optional<std::vector<std::string>> arguments_;  // They are settled when the first request comes.
   BatchTrust trust_{context_.compiler};
-  bool has_seen_gpu_times_ = false;
-  bool has_seen_cpu_times_ = false;
+  std::atomic<bool> has_seen_gpu_times_ = false;
+  std::atomic<bool> has_seen_cpu_times_ = false;
 };
 
 }  // namespace tunedb

@@ -3,128 +3,185 @@
 #include <algorithm>
 
 #include "db/sample_codec.hpp"
+#include "driver/engine/process_per_turn.hpp"
 #include "driver/processes/diagnosis.hpp"
-#include "driver/targets/cmake/turn_taker.hpp"
+#include "driver/processes/line_process.hpp"
+#include "driver/targets/cmake/batch/batch_source.hpp"
+#include "util/text.hpp"
 
 namespace tunedb {
 namespace {
 
-// Throws TurnFailure if the record is of a failure.
-std::vector<Turn> turns_in(const TrialRecord& record, const Invocation& invocation, const Exit& exit) {
-  const Trial& trial = record.trial;
-  if (is_failure(trial.outcome)) {
-    throw_if_disk_is_full(exit, invocation.folder);
-    throw TurnFailure(trial.message, exit.log, exit.timed_out);
-  }
-  std::vector<Turn> turns(invocation.states.size());
-  for (const Skip& skip : trial.skips) turns[skip.state].skip_reason = skip.reason;
-  for (size_t i = 0; i < trial.measurements.size(); ++i) {
-    const Measurement& measurement = trial.measurements[i];
-    Turn& turn = turns[measurement.state];
-    const double summary_time = known(measurement.center) ? measurement.center : measurement.mean;
-    turn.times = record.samples[i].times.empty() ? std::vector{static_cast<float>(summary_time)}
-                                                 : unpack(record.samples[i]).times;
-    if (measurement.metrics) turn.metrics = *measurement.metrics;
-    turn.summary = measurement;
-    turn.maximized = record.maximized;
-  }
-  return turns;
-}
-
-// Keeps one process of the harness alive, and tells it when to take each turn.
-class WaitingSampler : public Sampler {
+// One process of base or of a variant, with the folder for its results.
+class TurnInvocation {
 public:
-  WaitingSampler(const RunContext& context, Invocation invocation, double timeout)
-      : context_(context), folder_(context.directory.new_folder()), invocation_(std::move(invocation)) {
-    invocation_.folder = folder_->path();
-    invocation_.user_arguments.emplace_back("--take-turns");
-    process_.emplace(pool_, invocation_.command(), timeout);
-    if (process_->phase() == TurnTaker::Phase::before_state) process_->set_up();
+  TurnInvocation(const RunContext& context, const Runnable& program, const SamplerRequest& request,
+                 std::vector<std::string> arguments, std::vector<State> states)
+      : folder_(context.directory.new_folder()),
+        invocation_{context.executable_of(program), folder_->path(),   request.card,
+                    std::move(arguments),           &context.declared, std::move(states),
+                    request.may_lack_memory},
+        place_(program.place) {}
+
+  Command command() const {
+    Command command = invocation_.command();
+    command.environment.push_back("TUNEDB_BATCH_MEMBER=" + member_tag(place_));
+    return command;
   }
 
-  ~WaitingSampler() override { process_->kill_now(); }
-  WaitingSampler(const WaitingSampler&) = delete;
-  WaitingSampler& operator=(const WaitingSampler&) = delete;
-
-  bool starts_a_process_for_each_turn() const override { return false; }
-
-  Turn take_turn(size_t samples, int core) override {
-    if (is_in_state()) {
-      process_->renew_timeout();
-      process_->take_turn(samples, core);
+  // Returns a turn for each state, and what was run. Throws TurnFailure.
+  std::vector<Turn> turns_after(const Exit& exit, std::string& command_line,
+                                const std::function<void(const ResultFile&)>& on_results = {}) const {
+    const std::optional<ResultFile> file = invocation_.results_after(exit, *invocation_.declared);
+    if (file && on_results) on_results(*file);
+    const TrialRecord record = file ? invocation_.harvest(exit, *file) : invocation_.harvest(exit);
+    const Trial& trial = record.trial;
+    command_line = record.notes.command;
+    if (is_failure(trial.outcome)) {
+      throw_if_disk_is_full(exit, invocation_.folder);
+      throw TurnFailure(trial.message, exit.log, exit.timed_out);
     }
-    // It leaves its state only to skip it or to fail, and its results then say why.
-    return is_in_state() ? Turn{process_->last_samples()} : *finish();
-  }
-
-  std::optional<Turn> finish() override {
-    process_->leave_state();
-    process_->write_results();
-    if (process_->phase() == TurnTaker::Phase::before_state) process_->kill_now();
-    const Exit& exit = process_->wait_for_end();
-    context_.builder.require_same_sources();
-    return turns_in(invocation_.harvest(exit), invocation_, exit).front();
+    std::vector<Turn> turns(invocation_.states.size());
+    for (const Skip& skip : trial.skips) turns[skip.state].skip_reason = skip.reason;
+    for (size_t i = 0; i < trial.measurements.size(); ++i) {
+      const Measurement& measurement = trial.measurements[i];
+      Turn& turn = turns[measurement.state];
+      const double summary_time = known(measurement.center) ? measurement.center : measurement.mean;
+      turn.times = record.samples[i].times.empty() ? std::vector{static_cast<float>(summary_time)}
+                                                   : unpack(record.samples[i]).times;
+      if (measurement.metrics) turn.add_metrics(*measurement.metrics);
+      turn.summary = measurement;
+      turn.maximized = record.maximized;
+    }
+    return turns;
   }
 
 private:
-  bool is_in_state() const { return process_->phase() == TurnTaker::Phase::in_state; }
-
-  const RunContext& context_;
   std::unique_ptr<TemporaryDirectory> folder_;
   Invocation invocation_;
-  ProcessPool pool_;
-  std::optional<TurnTaker> process_;
+  size_t place_;
+};
+
+// Tells a process of the harness when to take each turn. bench_variants/harness/turns.hpp describes the
+// lines.
+class HarnessSampler : public Sampler {
+public:
+  HarnessSampler(const RunContext& context, Runnable program, SamplerRequest request,
+                 std::vector<std::string> arguments)
+      : context_(context),
+        program_(std::move(program)),
+        request_(std::move(request)),
+        arguments_(std::move(arguments)) {
+    arguments_.emplace_back("--take-turns");
+  }
+
+  bool starts_a_process_for_each_turn() const override { return false; }
+  double resident_bytes() const override { return process_ ? process_->resident_bytes() : 0; }
+  std::string command() const override { return command_; }
+
+  void set_up(const State& state) override {
+    process_.reset();
+    invocation_.emplace(context_, program_, request_, arguments_, std::vector{state});
+    process_.emplace(invocation_->command());
+    line_ = process_->receive(request_.timeout).value_or("");
+    if (line_.starts_with("state ")) ask("go");
+    // A failure must show now, while it is known who else was set up.
+    if (!is_in_state()) last_turn_ = results();
+  }
+
+  Turn take_turn(size_t samples, int core) override {
+    if (!process_) return last_turn_;
+    ask(fmt::format("turn {} {}", samples, core));
+    // It leaves its state only to skip it or to fail, and its results then say why.
+    if (!is_in_state()) return last_turn_ = results();
+    const std::vector<std::string_view> words = split(line_, ' ');
+    Turn turn;
+    for (size_t i = 3; i < words.size(); ++i)
+      turn.times.push_back(static_cast<float>(parse_real(words[i]).value_or(0)));
+    // The harness of an older commit tells only the median.
+    if (turn.times.empty()) turn.times = {static_cast<float>(parse_real(words.at(1)).value_or(0))};
+    if (request_.effort != Effort::paired) turn.has_enough = words.at(2) == "1";
+    return turn;
+  }
+
+  Turn leave_state() override {
+    if (!process_) return {};
+    ask("stop");
+    Turn closing = results();
+    closing.times.clear();
+    return closing;
+  }
+
+private:
+  bool is_in_state() const { return line_.starts_with("ready ") || line_.starts_with("took "); }
+  void ask(const std::string& answer) { line_ = process_->ask(answer, request_.timeout).value_or(""); }
+
+  Turn results() {
+    if (line_ == "end") ask("go");
+    const Exit exit = process_->end();
+    process_.reset();
+    return invocation_->turns_after(exit, command_).front();
+  }
+
+  const RunContext& context_;
+  Runnable program_;
+  SamplerRequest request_;
+  std::vector<std::string> arguments_;
+  std::optional<TurnInvocation> invocation_;
+  std::optional<LineProcess> process_;
+  std::string line_;  // The last that it wrote; empty once it has ended.
+  Turn last_turn_;    // What a process that has ended by itself said of its state.
+  std::string command_;
 };
 
 // Starts a process for each turn, as NVBench and GPUs need.
-class ProcessSampler : public Sampler {
+class ProcessSampler : public ProcessPerTurn {
 public:
-  ProcessSampler(const RunContext& context, Invocation invocation, double timeout)
-      : context_(context), invocation_(std::move(invocation)), timeout_(timeout) {}
+  ProcessSampler(const RunContext& context, Runnable program, SamplerRequest request,
+                 std::vector<std::string> arguments, bool shares_processes,
+                 std::function<void(const ResultFile&)> on_results)
+      : ProcessPerTurn(request.states, shares_processes),
+        context_(context),
+        program_(std::move(program)),
+        request_(std::move(request)),
+        arguments_(std::move(arguments)),
+        on_results_(std::move(on_results)) {}
 
-  bool starts_a_process_for_each_turn() const override { return true; }
-  Turn take_turn(size_t samples, int /*core*/) override {
-    return run_turn_process(context_, invocation_, samples, timeout_).front();
-  }
+  std::string command() const override { return command_; }
 
 private:
+  std::vector<Turn> run_process_in(std::span<const State> states, size_t samples, int /*core*/) override {
+    const bool has_criterion =
+        sets_criterion(arguments_) || std::ranges::count(arguments_, "--min-samples") > 0;
+    const TurnInvocation invocation(context_, program_, request_,
+                                    has_criterion ? arguments_ : with_few_samples(arguments_, samples),
+                                    {states.begin(), states.end()});
+    Command command = invocation.command();
+    command.timeout = request_.timeout;
+    return invocation.turns_after(run_process(command), command_, on_results_);
+  }
+
   const RunContext& context_;
-  Invocation invocation_;
-  double timeout_;
+  Runnable program_;
+  SamplerRequest request_;
+  std::vector<std::string> arguments_;
+  std::function<void(const ResultFile&)> on_results_;
+  std::string command_;
 };
 
 }  // namespace
 
-std::unique_ptr<Sampler> start_waiting_sampler(const RunContext& context, Invocation invocation,
-                                               double timeout) {
-  return std::make_unique<WaitingSampler>(context, std::move(invocation), timeout);
+std::unique_ptr<Sampler> start_harness_sampler(const RunContext& context, const Runnable& program,
+                                               SamplerRequest request, std::vector<std::string> arguments) {
+  return std::make_unique<HarnessSampler>(context, program, std::move(request), std::move(arguments));
 }
 
-std::unique_ptr<Sampler> start_process_sampler(const RunContext& context, Invocation invocation,
-                                               double timeout) {
-  return std::make_unique<ProcessSampler>(context, std::move(invocation), timeout);
-}
-
-std::vector<Turn> run_turn_process(const RunContext& context, Invocation invocation, size_t samples,
-                                   double timeout, const std::function<void(const ResultFile&)>& on_results) {
-  std::vector<std::string>& arguments = invocation.user_arguments;
-  if (!sets_criterion(arguments) && std::ranges::count(arguments, "--min-samples") == 0)
-    arguments = with_few_samples(arguments, samples);
-  for (bool is_second_try = false;; is_second_try = true) {
-    const auto folder = context.directory.new_folder();
-    invocation.folder = folder->path();
-    Command command = invocation.command();
-    command.timeout = timeout;
-    const Exit exit = run_process(command);
-    context.builder.require_same_sources();
-    const std::optional<ResultFile> file = invocation.results_after(exit, context.declared);
-    if (file && on_results) on_results(*file);
-    const TrialRecord record = file ? invocation.harvest(exit, *file) : invocation.harvest(exit);
-    const RunResult::Trouble trouble = trouble_in(record.trial, exit);
-    const bool may_be_the_machine =
-        trouble == RunResult::Trouble::killed || trouble == RunResult::Trouble::throttled;
-    if (is_second_try || !may_be_the_machine) return turns_in(record, invocation, exit);
-  }
+std::unique_ptr<Sampler> start_process_sampler(const RunContext& context, const Runnable& program,
+                                               SamplerRequest request, std::vector<std::string> arguments,
+                                               bool shares_processes,
+                                               std::function<void(const ResultFile&)> on_results) {
+  return std::make_unique<ProcessSampler>(context, program, std::move(request), std::move(arguments),
+                                          shares_processes, std::move(on_results));
 }
 
 }  // namespace tunedb

@@ -2,19 +2,16 @@
 
 #include "driver/targets/cmake/run_context.hpp"
 
-// The ways in which an executable of a build directory takes the turns that `ab` and `verify` give it.
+// The two ways in which an executable of a build directory takes turns.
 namespace tunedb {
 
-// One process of the harness, which stays set up in its state from turn to turn.
-std::unique_ptr<Sampler> start_waiting_sampler(const RunContext& context, Invocation invocation,
-                                               double timeout);
-// A short process for each turn.
-std::unique_ptr<Sampler> start_process_sampler(const RunContext& context, Invocation invocation,
-                                               double timeout);
-// Runs one such process, and returns a turn for each of the invocation's states. `on_results` sees its file.
-// Throws TurnFailure.
-std::vector<Turn> run_turn_process(const RunContext& context, Invocation invocation, size_t samples,
-                                   double timeout,
-                                   const std::function<void(const ResultFile&)>& on_results = {});
+// A process of the harness for each state, which stays set up from turn to turn.
+std::unique_ptr<Sampler> start_harness_sampler(const RunContext& context, const Runnable& program,
+                                               SamplerRequest request, std::vector<std::string> arguments);
+// A short process for each turn. `on_results` sees each one's file.
+std::unique_ptr<Sampler> start_process_sampler(const RunContext& context, const Runnable& program,
+                                               SamplerRequest request, std::vector<std::string> arguments,
+                                               bool shares_processes,
+                                               std::function<void(const ResultFile&)> on_results = {});
 
 }  // namespace tunedb

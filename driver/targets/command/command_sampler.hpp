@@ -30,30 +30,36 @@ public:
 std::unique_ptr<RunProtocol> open_protocol(const CommandBenchmark& benchmark, CommandCompiler& compiler,
                                            const MeasuringOptions& options);
 
-// Takes each turn by running a manifest's `run` command. The first is followed by its `check`.
+// Takes each turn by running a manifest's `run` command. The first in each state is followed by its `check`.
 class CommandSampler : public Sampler {
 public:
-  CommandSampler(const CommandBenchmark& benchmark, const RunProtocol& protocol,
-                 const CommandProgram& program, State state, Card card, double timeout,
-                 const fs::path& scratch);
+  // It gives the program for a state, and keeps a variant's files for as long as they are run.
+  using ProgramInState = std::function<const CommandProgram&(const State&)>;
+
+  CommandSampler(const CommandBenchmark& benchmark, const RunProtocol& protocol, ProgramInState program_in,
+                 SamplerRequest request, fs::path scratch)
+      : benchmark_(benchmark),
+        protocol_(protocol),
+        program_in_(std::move(program_in)),
+        request_(std::move(request)),
+        scratch_(std::move(scratch)) {}
 
   bool starts_a_process_for_each_turn() const override { return true; }
+  void set_up(const State& state) override;
   Turn take_turn(size_t samples, int core) override;
   std::string command() const override { return last_line_; }
 
-  std::shared_ptr<const Artifact> artifact;  // It keeps a variant's files for as long as they are run.
-
 private:
-  Exit execute(const std::string& line, std::string_view name_in_messages);
+  Exit execute(const std::string& line, bool keeps_output);
+  Exit execute_or_fail(const std::string& line, std::string_view name_in_messages);
   void add_metrics(const std::string& output, Turn& turn) const;
 
   const CommandBenchmark& benchmark_;
   const RunProtocol& protocol_;
-  const CommandProgram& program_;
-  State state_;
-  Card card_;
-  double timeout_;
+  ProgramInState program_in_;
+  SamplerRequest request_;
   fs::path scratch_;
+  State state_;
   NamedValues values_;
   std::optional<std::string> output_of_check_;
   std::string last_line_;

@@ -5,60 +5,51 @@
 #include "driver/search/allowed.hpp"
 #include "driver/targets/command/command_inputs.hpp"
 #include "driver/targets/command/command_sampler.hpp"
-#include "driver/targets/declared/sampled_runner.hpp"
 #include "util/network_disk.hpp"
 #include "util/shell.hpp"
 
 namespace tunedb {
 namespace {
 
-// Gives the turns to a manifest's `run` command.
-class CommandRunner : public SampledRunner {
+// Starts a manifest's `run` command for each turn.
+class CommandRunner : public Runner {
 public:
   CommandRunner(const CommandBenchmark& benchmark, const RunProtocol& protocol, CommandCompiler& compiler,
-                ProcessEvents& events, SourceFiles& sources, bool is_for_cpu)
-      : SampledRunner(events, sources, is_for_cpu),
-        benchmark_(benchmark),
+                SourceFiles& sources, bool is_for_cpu)
+      : benchmark_(benchmark),
         protocol_(protocol),
-        compiler_(compiler) {}
+        compiler_(compiler),
+        sources_(sources),
+        is_for_cpu_(is_for_cpu) {}
 
-  std::unique_ptr<Sampler> start_sampler(const Runnable& member, const State& state, const Card& card,
-                                         double timeout) override {
-    if (!member.artifact) bases_[card.index] = &compiler_.base(workload_of(state.point), card.index);
-    return sampler_of(member, state, card, timeout);
+  bool is_disturbed_by_builds() const override { return is_for_cpu_; }
+  void require_same_sources() override { sources_.require_unchanged(); }
+
+  // Base may have to be built for the state's workload.
+  void before_turns(const Card& card, const State& state) override {
+    const CommandProgram& base = compiler_.base(workload_of(state.point), card.index);
+    const std::scoped_lock lock(mutex_);
+    bases_[{card.index, identity(workload_of(state.point))}] = &base;
   }
 
-  // Between its turns a command holds nothing.
-  size_t most_at_once() const override { return SIZE_MAX; }
-
-  std::unique_ptr<Sampler> start_in_slot(const RunRequest& request, const Runnable& member,
-                                         const State& state, size_t /*slot*/) override {
-    return sampler_of(member, state, request.card, request.timeout);
+  std::unique_ptr<Sampler> start_sampler(const Runnable& program, const SamplerRequest& request) override {
+    const auto program_in = [this, program,
+                             card = request.card.index](const State& state) -> const CommandProgram& {
+      if (program.artifact) return static_cast<const CommandProgram&>(*program.artifact);
+      const std::scoped_lock lock(mutex_);
+      return *bases_.at({card, identity(workload_of(state.point))});
+    };
+    return std::make_unique<CommandSampler>(benchmark_, protocol_, program_in, request, compiler_.scratch());
   }
-
-  void add_card(int index) { bases_[index] = nullptr; }
 
 private:
-  void before_turns(const RunRequest& request) override {
-    bases_.at(request.card.index) =
-        &compiler_.base(workload_of(request.states.front().point), request.card.index);
-  }
-
-  std::unique_ptr<Sampler> sampler_of(const Runnable& member, const State& state, const Card& card,
-                                      double timeout) const {
-    const auto& program =
-        member.artifact ? static_cast<const CommandProgram&>(*member.artifact) : *bases_.at(card.index);
-    auto sampler = std::make_unique<CommandSampler>(benchmark_, protocol_, program, state, card, timeout,
-                                                    compiler_.scratch());
-    sampler->artifact = member.artifact;
-    return sampler;
-  }
-
   const CommandBenchmark& benchmark_;
   const RunProtocol& protocol_;
   CommandCompiler& compiler_;
-  // The base of each card's request under way. Every card has its entry before any thread reads one.
-  std::map<int, const CommandProgram*> bases_;
+  SourceFiles& sources_;
+  bool is_for_cpu_;
+  std::mutex mutex_;
+  std::map<std::pair<int, std::string>, const CommandProgram*> bases_;  // By the card and the workload.
 };
 
 // One benchmark of a manifest, open for measuring.
@@ -76,8 +67,7 @@ public:
     cards = !protocol_->cards.empty() ? protocol_->cards
             : benchmark.is_for_gpu    ? visible_cards(options.devices)
                                       : std::vector{processor_card()};
-    runner_.emplace(benchmark, *protocol_, compiler_, events_, sources_, cards.front().device.is_cpu);
-    for (const Card& card : cards) runner_->add_card(card.index);
+    runner_.emplace(benchmark, *protocol_, compiler_, sources_, cards.front().device.is_cpu);
   }
 
   ~OpenCommandBenchmark() override { events_.stop_all(); }

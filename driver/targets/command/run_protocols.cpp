@@ -162,7 +162,9 @@ private:
                   result.is_cut_off ? "half a result" : count_of(result.runs.size(), "result"), name);
     const google_benchmark::Run& run = result.runs.front();
     if (run.skip_reason) return {.skip_reason = run.skip_reason};
-    return {run.times.empty() ? std::vector{static_cast<float>(run.summary.center)} : run.times, run.metrics};
+    Turn turn{run.times.empty() ? std::vector{static_cast<float>(run.summary.center)} : run.times};
+    turn.add_metrics(run.metrics);
+    return turn;
   }
 
   std::map<std::string, std::string> name_of_state_;
@@ -206,7 +208,7 @@ public:
                      if (result.skip_reason) return Turn{.skip_reason = result.skip_reason};
                      Turn turn{results.samples_at(place).times};
                      if (turn.times.empty()) turn.times.push_back(static_cast<float>(result.summary.center));
-                     if (result.summary.metrics) turn.metrics = *result.summary.metrics;
+                     turn.add_metrics(result.summary.metrics ? *result.summary.metrics : Metrics{});
                      return turn;
                    }};
   }

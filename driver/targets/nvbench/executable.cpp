@@ -271,11 +271,4 @@ bool sets_criterion(const std::vector<std::string>& arguments) {
   return std::ranges::any_of(arguments, is_criterion_flag);
 }
 
-RunResult::Trouble trouble_in(const Trial& trial, const Exit& exit) {
-  if (!is_failure(trial.outcome)) return RunResult::Trouble::none;
-  if (was_killed(exit)) return RunResult::Trouble::killed;
-  if (trial.message.starts_with(Skip::no_samples)) return RunResult::Trouble::throttled;
-  return lacks_device_memory(trial.message) ? RunResult::Trouble::out_of_memory : RunResult::Trouble::none;
-}
-
 }  // namespace tunedb

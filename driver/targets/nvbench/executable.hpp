@@ -73,7 +73,4 @@ std::vector<std::string> with_few_samples(const std::vector<std::string>& argume
 // Whether the user's arguments choose a stopping criterion, or set a parameter of one.
 bool sets_criterion(const std::vector<std::string>& arguments);
 
-// Tells a failure that may be the machine's from one that is the variant's.
-RunResult::Trouble trouble_in(const Trial& trial, const Exit& exit);
-
 }  // namespace tunedb

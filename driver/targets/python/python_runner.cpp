@@ -1,40 +1,50 @@
 #include "driver/targets/python/python_runner.hpp"
 
-#include <algorithm>
-
 #include "util/text.hpp"
 
 namespace tunedb {
 
-// The place of one worker, which is started again when it has died.
-struct PythonRunner::Slot {
-  std::unique_ptr<PythonWorker> worker;
-  size_t prepared_count = 0;            // How many times this worker has called the benchmark's function.
-  std::optional<NamedValues> prepared;  // The arguments of the launch that it holds.
-  bool has_just_failed = false;
-};
-
-// Base or a variant in one state, in a slot's worker.
-class PythonRunner::SlotSampler : public Sampler {
+// Base or a variant, in one worker for all its states.
+class PythonRunner::WorkerSampler : public Sampler {
 public:
-  SlotSampler(const PythonRunner& runner, std::shared_ptr<Slot> slot, NamedValues arguments, Card card,
-              double timeout)
+  WorkerSampler(PythonRunner& runner, const Runnable& program, SamplerRequest request)
       : runner_(runner),
-        slot_(std::move(slot)),
-        arguments_(std::move(arguments)),
-        card_(std::move(card)),
-        timeout_(timeout),
-        may_inherit_cuda_error_(slot_->has_just_failed && !card_.device.is_cpu) {
-    with_second_chance([] { return Turn{}; });
+        parameters_(runner.benchmark_.values_of(
+            program.artifact ? &static_cast<const PythonVariant&>(*program.artifact).variant : nullptr)),
+        request_(std::move(request)),
+        key_(request_.card.index, !program.artifact) {}
+
+  ~WorkerSampler() override {
+    if (!held_.worker || !is_sound_ || !request_.may_reuse_process) return;
+    if (!is_base() && !held_.worker->is_worth_reusing()) return;
+    const std::scoped_lock lock(runner_.mutex_);
+    runner_.idle_.emplace(key_, std::move(held_));
   }
+  WorkerSampler(const WorkerSampler&) = delete;
+  WorkerSampler& operator=(const WorkerSampler&) = delete;
 
   bool starts_a_process_for_each_turn() const override { return false; }
+  double resident_bytes() const override { return held_.worker ? held_.worker->resident_bytes() : 0; }
+
+  void set_up(const State& state) override {
+    arguments_ = parameters_;
+    for (const Coordinate& coordinate : state.point)
+      arguments_.emplace_back(unmarked(coordinate.axis), runner_.benchmark_.value_on_axis(coordinate));
+    if (!held_.worker && request_.may_reuse_process) take_idle_worker();
+    prepare();
+  }
 
   Turn take_turn(size_t samples, int core) override {
-    if (skip_reason_) return {.skip_reason = skip_reason_};
-    Turn turn = with_second_chance([&] { return slot_->worker->take_turn(samples, core, timeout_); });
-    slot_->has_just_failed = may_inherit_cuda_error_ = false;
-    return turn;
+    while (!skip_reason_) {
+      is_sound_ = false;
+      if (std::optional<Turn> turn = held_.worker->take_turn(samples, core, request_.timeout)) {
+        is_sound_ = true;
+        return std::move(*turn);
+      }
+      held_ = {};
+      prepare();
+    }
+    return {.skip_reason = skip_reason_};
   }
 
   std::string command() const override {
@@ -45,86 +55,47 @@ public:
   }
 
 private:
-  void prepare() {
-    if (!slot_->worker || !slot_->worker->is_alive()) *slot_ = {runner_.new_worker_(card_)};
-    if (slot_->prepared == arguments_) return;
-    slot_->prepared.reset();
-    ++slot_->prepared_count;
-    skip_reason_ = slot_->worker->prepare(runner_.benchmark_.name, arguments_, timeout_);
-    if (!skip_reason_) slot_->prepared = arguments_;
-  }
+  bool is_base() const { return key_.second; }
 
-  // An earlier variant may have damaged the worker's memory, or left it a CUDA error that never clears. A
-  // failure that may come from that counts only if it happens again in a new worker.
-  Turn with_second_chance(const std::function<Turn()>& work) {
-    for (;;) {
-      try {
-        prepare();
-        return skip_reason_ ? Turn{.skip_reason = skip_reason_} : work();
-      } catch (const TurnFailure& failure) {
-        const bool may_be_inherited = slot_->prepared_count > 1 && !failure.timed_out &&
-                                      (may_inherit_cuda_error_ || !slot_->worker->is_alive());
-        slot_->prepared.reset();
-        slot_->has_just_failed = true;
-        if (!may_be_inherited) throw;
-        *slot_ = {};
-      }
+  void take_idle_worker() {
+    {
+      const std::scoped_lock lock(runner_.mutex_);
+      if (auto idle = runner_.idle_.extract(key_)) held_ = std::move(idle.mapped());
     }
+    // A stored measurement of base may be a repeat, which is of use only in another process.
+    if (request_.is_base_alone) held_ = {};
+    if (!is_base()) held_.arguments.reset();
   }
 
-  const PythonRunner& runner_;
-  std::shared_ptr<Slot> slot_;
-  NamedValues arguments_;
-  Card card_;
-  double timeout_;
-  bool may_inherit_cuda_error_;
+  void prepare() {
+    is_sound_ = false;
+    if (!held_.worker) held_.worker = runner_.new_worker_(request_.card);
+    skip_reason_.reset();
+    if (std::exchange(held_.arguments, std::nullopt) != arguments_) {
+      skip_reason_ = held_.worker->prepare(runner_.benchmark_.name, arguments_,
+                                           request_.may_reuse_process && !is_base(), request_.timeout);
+    }
+    if (!skip_reason_) held_.arguments = arguments_;
+    is_sound_ = true;
+  }
+
+  PythonRunner& runner_;
+  NamedValues parameters_;
+  SamplerRequest request_;
+  IdleKey key_;
+  NamedValues arguments_;  // The parameters, and the present state's coordinates.
+  PreparedWorker held_;
+  bool is_sound_ = false;  // Whether the worker's last request ended well.
   std::optional<std::string> skip_reason_;
 };
 
-PythonRunner::PythonRunner(const DeclaredBenchmark& benchmark, WorkerMaker new_worker,
-                           size_t workers_for_variants, ProcessEvents& events, SourceFiles& sources)
-    : SampledRunner(events, sources, !benchmark.is_for_gpu),
-      benchmark_(benchmark),
-      new_worker_(std::move(new_worker)),
-      workers_for_variants_(workers_for_variants) {}
-
-PythonRunner::~PythonRunner() {
-  for (const auto& [card, slots] : slots_by_card_) {
-    for (const std::shared_ptr<Slot>& slot : slots) {
-      if (slot->worker) slot->worker->dismiss();
-    }
-  }
+std::unique_ptr<Sampler> PythonRunner::start_sampler(const Runnable& program, const SamplerRequest& request) {
+  return std::make_unique<WorkerSampler>(*this, program, request);
 }
 
-void PythonRunner::add_card(int index) {
-  std::vector<std::shared_ptr<Slot>>& slots = slots_by_card_[index];
-  while (slots.size() <= workers_for_variants_) slots.push_back(std::make_shared<Slot>());
-}
-
-NamedValues PythonRunner::arguments_of(const Runnable& member, const State& state) const {
-  NamedValues values = benchmark_.values_of(
-      member.artifact ? &static_cast<const PythonVariant&>(*member.artifact).variant : nullptr);
-  for (const Coordinate& coordinate : state.point)
-    values.emplace_back(unmarked(coordinate.axis), benchmark_.value_on_axis(coordinate));
-  return values;
-}
-
-// A run of base alone may be a repeat, which is of use only in another process.
-void PythonRunner::before_turns(const RunRequest& request) {
-  Slot& base = *slots_by_card_.at(request.card.index).front();
-  if (!request.members.front().artifact && base.prepared_count > 0) base = {};
-}
-
-std::unique_ptr<Sampler> PythonRunner::start_in_slot(const RunRequest& request, const Runnable& member,
-                                                     const State& state, size_t slot) {
-  return std::make_unique<SlotSampler>(*this, slots_by_card_.at(request.card.index)[slot],
-                                       arguments_of(member, state), request.card, request.timeout);
-}
-
-std::unique_ptr<Sampler> PythonRunner::start_sampler(const Runnable& member, const State& state,
-                                                     const Card& card, double timeout) {
-  return std::make_unique<SlotSampler>(*this, std::make_shared<Slot>(), arguments_of(member, state), card,
-                                       timeout);
+void PythonRunner::end_idle_processes(const Card& card) {
+  const std::scoped_lock lock(mutex_);
+  for (const bool is_base : {false, true}) idle_.erase({card.index, is_base});
 }
 
 }  // namespace tunedb

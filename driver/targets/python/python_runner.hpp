@@ -1,6 +1,9 @@
 #pragma once
 
-#include "driver/targets/declared/sampled_runner.hpp"
+#include <mutex>
+
+#include "driver/engine/runner.hpp"
+#include "driver/targets/declared/source_files.hpp"
 #include "driver/targets/python/python_worker.hpp"
 
 namespace tunedb {
@@ -11,34 +14,41 @@ struct PythonVariant : Artifact {
   Variant variant;
 };
 
-// Measures a Python benchmark in long-lived workers. Base has a worker to itself, and each other one holds
-// one variant at a time, so a setting that a variant makes for its whole process reaches no other's turn.
-class PythonRunner : public SampledRunner {
+// Gives base and each variant a worker of their own. In a sweep, base keeps its worker, and one that took
+// long to start goes on to another variant, unless the last may have left a setting in it.
+class PythonRunner : public Runner {
 public:
   using WorkerMaker = std::function<std::unique_ptr<PythonWorker>(const Card&)>;
 
   PythonRunner(const DeclaredBenchmark& benchmark, WorkerMaker new_worker, size_t workers_for_variants,
-               ProcessEvents& events, SourceFiles& sources);
-  ~PythonRunner() override;
+               SourceFiles& sources)
+      : benchmark_(benchmark),
+        new_worker_(std::move(new_worker)),
+        workers_for_variants_(workers_for_variants),
+        sources_(sources) {}
 
-  std::unique_ptr<Sampler> start_sampler(const Runnable& member, const State& state, const Card& card,
-                                         double timeout) override;
-  size_t most_at_once() const override { return workers_for_variants_; }
-  std::unique_ptr<Sampler> start_in_slot(const RunRequest& request, const Runnable& member,
-                                         const State& state, size_t slot) override;
-  void add_card(int index);
+  bool is_disturbed_by_builds() const override { return !benchmark_.is_for_gpu; }
+  void require_same_sources() override { sources_.require_unchanged(); }
+  std::unique_ptr<Sampler> start_sampler(const Runnable& program, const SamplerRequest& request) override;
+  size_t variants_at_once() const override { return workers_for_variants_; }
+  void end_idle_processes(const Card& card) override;
 
 private:
-  struct Slot;
-  class SlotSampler;
+  class WorkerSampler;
 
-  void before_turns(const RunRequest& request) override;
-  NamedValues arguments_of(const Runnable& member, const State& state) const;
+  // A worker, and the arguments of the launch that it holds.
+  struct PreparedWorker {
+    std::unique_ptr<PythonWorker> worker;
+    std::optional<NamedValues> arguments;
+  };
+  using IdleKey = std::pair<int, bool>;  // The card's index, and whether the worker is base's.
 
   const DeclaredBenchmark& benchmark_;
   WorkerMaker new_worker_;
   size_t workers_for_variants_;
-  std::map<int, std::vector<std::shared_ptr<Slot>>> slots_by_card_;
+  SourceFiles& sources_;
+  std::mutex mutex_;
+  std::multimap<IdleKey, PreparedWorker> idle_;
 };
 
 }  // namespace tunedb

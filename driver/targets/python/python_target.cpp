@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "driver/processes/process_events.hpp"
 #include "driver/search/allowed.hpp"
 #include "driver/targets/python/python_runner.hpp"
 
@@ -54,8 +55,7 @@ public:
                                   : 1 + static_cast<size_t>(std::ranges::count(options.devices, ','));
     const size_t workers = std::max<size_t>(1, options.jobs / (benchmark.is_for_gpu ? used_cards : 1));
     runner_.emplace(
-        benchmark, [&file](const Card& card) { return file.new_worker(card); }, workers, events_, sources_);
-    for (const Card& card : cards) runner_->add_card(card.index);
+        benchmark, [&file](const Card& card) { return file.new_worker(card); }, workers, sources_);
   }
 
   ~OpenPythonBenchmark() override { events_.stop_all(); }
@@ -76,15 +76,11 @@ private:
 PythonFile::PythonFile(const fs::path& file)
     : path_(fs::canonical(file)),
       worker_files_(std::make_shared<WorkerFiles>()),
-      first_worker_(std::make_unique<PythonWorker>(worker_files_, path_, "")),
-      declared_(first_worker_->describe()) {
-  // It sees every card, and its import may have made a context on one.
-  if (std::ranges::any_of(declared_.benchmarks, &DeclaredBenchmark::is_for_gpu)) first_worker_.reset();
-}
+      declared_(PythonWorker(worker_files_, path_).describe()),
+      server_(ForkServer::of(declared_.libraries, worker_files_)) {}
 
-std::unique_ptr<PythonWorker> PythonFile::new_worker(const Card& card) {
-  if (const std::scoped_lock lock(mutex_); first_worker_) return std::move(first_worker_);
-  return std::make_unique<PythonWorker>(worker_files_, path_, card.alone);
+std::unique_ptr<PythonWorker> PythonFile::new_worker(const Card& card) const {
+  return std::make_unique<PythonWorker>(worker_files_, path_, *server_, declared_, card.alone);
 }
 
 PythonTarget::PythonTarget(std::shared_ptr<PythonFile> file, MeasuringOptions options)

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <mutex>
-
 #include "driver/engine/target.hpp"
 #include "driver/targets/python/python_worker.hpp"
 
@@ -15,15 +13,14 @@ public:
 
   const fs::path& path() const { return path_; }
   const PythonDeclarations& declared() const { return declared_; }
-  // The worker that loaded the file is handed out first, to save an import. Any thread may call this.
-  std::unique_ptr<PythonWorker> new_worker(const Card& card);
+  // Any thread may call this. Throws TurnFailure.
+  std::unique_ptr<PythonWorker> new_worker(const Card& card) const;
 
 private:
   fs::path path_;
   std::shared_ptr<const WorkerFiles> worker_files_;
-  std::mutex mutex_;
-  std::unique_ptr<PythonWorker> first_worker_;
   PythonDeclarations declared_;
+  std::shared_ptr<ForkServer> server_;
 };
 
 // The benchmarks that a Python file declares with @tunedb.benchmark.

@@ -1,4 +1,4 @@
-#include "driver/targets/python/python_worker.hpp"
+#include "driver/targets/python/fork_server.hpp"
 
 namespace tunedb {
 
