@@ -2,7 +2,10 @@ add_library(tunedb_options INTERFACE)
 target_compile_options(tunedb_options INTERFACE
   -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
   $<$<BOOL:${TUNEDB_WERROR}>:-Werror>)
-if(TUNEDB_SANITIZE OR TUNEDB_FUZZ)
+if(TUNEDB_SANITIZE STREQUAL "thread")
+  target_compile_options(tunedb_options INTERFACE -fsanitize=thread)
+  target_link_options(tunedb_options INTERFACE -fsanitize=thread)
+elseif(TUNEDB_SANITIZE OR TUNEDB_FUZZ)
   target_compile_options(tunedb_options INTERFACE
     -fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
     $<$<BOOL:${TUNEDB_FUZZ}>:-fsanitize=fuzzer-no-link>)

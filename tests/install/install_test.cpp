@@ -66,6 +66,24 @@ TEST_CASE("an installation configures and sweeps the bundled benchmarks from its
   CHECK(rows({"-C", folder / "sweep", "status"}).column("outcome") == Words{"ok", "ok", "ok"});
 }
 
+TEST_CASE("gpu-check fails when variants do") {
+  const TemporaryDirectory folder;
+  fs::create_directory(folder / "scripts");
+  fs::copy(source_folder() / "scripts/gpu-check", folder / "scripts");
+  fs::create_directory_symlink(installation() / "bin", folder / "bin");
+  write_file(folder / "launcher",
+             "#!/bin/sh\ncase $* in *.variant*) echo 'error: no variant'; exit 1 ;; esac\nexec \"$@\"\n");
+  fs::permissions(folder / "launcher", fs::perms::owner_all);
+  const Exit exit =
+      run_process({.arguments = {folder / "scripts/gpu-check", "--rehearse"},
+                   .directory = folder.path(),
+                   .environment = {"CMAKE_CXX_COMPILER_LAUNCHER=" + (folder / "launcher").string(),
+                                   "TUNEDB_LOCK_DIR=" + folder.path().string()}});
+  CHECK(exit.code == 1);
+  CHECK_HAS(exit.log, "build_failed");
+  CHECK_HAS(exit.log, "FAILED: those variants do not work");
+}
+
 TEST_CASE("the man page, the completion and the manual say what --help does") {
   const Exit groff = run_process({.arguments = {"groff", "-man", "-Tascii", "-P-cbou", "-ww",
                                                 installation() / "share/man/man1/tunedb.1"},

@@ -32,10 +32,10 @@ void require_machine_code(const fs::path& executable, const fs::path& object_fol
   for (const DeviceImage& image : images) present.insert(image.name());
   std::set<std::string> needed;
   for (const Card& card : cards) needed.insert(std::to_string(card.device.architecture));
-  throw Error("{} has no machine code for {} (sm_{}), only {}; configure with -DCMAKE_CUDA_ARCHITECTURES={}",
-              executable.filename().string(), lacking->device.name, lacking->device.architecture,
-              join({present.begin(), present.end()}, ", "),
-              shell_quote(join({needed.begin(), needed.end()}, ";")));
+  throw MachineError(
+      "{} has no machine code for {} (sm_{}), only {}; configure with -DCMAKE_CUDA_ARCHITECTURES={}",
+      executable.filename().string(), lacking->device.name, lacking->device.architecture,
+      join({present.begin(), present.end()}, ", "), shell_quote(join({needed.begin(), needed.end()}, ";")));
 }
 
 }  // namespace tunedb
