@@ -7,6 +7,7 @@
 #include "analysis/base_spread.hpp"
 #include "analysis/latest.hpp"
 #include "analysis/metric_verdict.hpp"
+#include "analysis/standard_error.hpp"
 #include "analysis/verdict_reasons.hpp"
 #include "util/error.hpp"
 #include "util/log.hpp"
@@ -117,8 +118,9 @@ void add_failures(const FailedTrials& failed, std::map<Key, Timings>& own,
     // A trial that names no workload may be older than the results of one.
     const bool covers_only_its_own =
         sweep->workloads[trial->workload].size() == workload_of(theirs.point()).size();
-    if (timings.runs.empty() || covers_only_its_own)
-      timings.failure = describe_failure(trial->outcome, trial->message);
+    if (!timings.runs.empty() && !covers_only_its_own) continue;
+    timings.failure = describe_failure(trial->outcome, trial->message);
+    timings.has_timed_out = trial->outcome == Outcome::run_timeout;
   }
 }
 
@@ -156,8 +158,9 @@ std::map<Key, Timings> timings_of(const Attempts& side, StateNumbers& numbers, b
     }
     for (const Skip& skip : trial.skips) {
       Timings* const own = timings(skip.state);
-      if (own != nullptr && skip.is_failure())
-        own->failure = describe_failure(Outcome::run_failed, skip.reason);
+      if (own == nullptr || !skip.is_failure()) continue;
+      own->failure = describe_failure(Outcome::run_failed, skip.reason);
+      own->has_timed_out = trial.outcome == Outcome::run_timeout;
     }
   }
   return all;
@@ -187,15 +190,19 @@ void rescale(Run& run, double factor) {
   for (float& time : run.samples.times) time *= static_cast<float>(factor);
 }
 
+// Whether the sides are two variants of one sweep.
+bool are_of_one_sweep(const Comparison& pair) {
+  const auto is_in_ref_sweep = [&](const auto& run) {
+    return std::ranges::any_of(pair.ref.runs, [&](const auto& other) { return other.first == run.first; });
+  };
+  return pair.ref.variant != pair.cmp.variant && std::ranges::any_of(pair.cmp.runs, is_in_ref_sweep);
+}
+
 // Two variants of one sweep were each measured beside base. This scales their runs as if base had taken the
 // same time beside all of them, which takes the machine's wandering out. It returns false, and changes
 // nothing, unless every run has such a base.
 bool scale_to_one_base(const Comparison& pair, std::vector<Run>& ref, std::vector<Run>& cmp) {
-  const auto is_in_ref_sweep = [&](const auto& run) {
-    return std::ranges::any_of(pair.ref.runs, [&](const auto& other) { return other.first == run.first; });
-  };
-  if (pair.ref.variant == pair.cmp.variant || std::ranges::none_of(pair.cmp.runs, is_in_ref_sweep))
-    return false;
+  if (!are_of_one_sweep(pair)) return false;
   std::vector<std::pair<Run*, double>> base_times;
   std::vector<double> beside_variants;
   for (const auto& [timings, runs] : {std::pair(&pair.ref, &ref), std::pair(&pair.cmp, &cmp)}) {
@@ -221,6 +228,29 @@ double spread_of_base(const Timings& timings, const BaseSpreads& spreads) {
   return spread;
 }
 
+// The scatter that a measurement shows in a metric, as far as that may come from the machine's speed.
+double noise_in(const Measurement& run, const std::string& metric) {
+  if (run.ranges && run.ranges->contains(metric)) {
+    const MetricRange& range = run.ranges->at(metric);
+    return (range.greatest - range.least) / (std::abs(range.greatest) + std::abs(range.least));
+  }
+  const bool is_reported = run.metrics && run.metrics->contains(metric);
+  return !is_reported || metric == time_metric || metric == "cpu_time" ? run.noise : 0;
+}
+
+// How far a CPU's speed may have moved between the sides. Two variants of one sweep have base to tell.
+double wander_between(const Comparison& pair, const VerdictRules& rules) {
+  if (rules.noise_floor || are_of_one_sweep(pair)) return 0;
+  double wander = 0;
+  for (const Timings* side : {&pair.ref, &pair.cmp}) {
+    for (const auto& [sweep, run] : side->runs) {
+      if (sweep->device.is_cpu)
+        wander = std::max(wander, wander_of_cpu(noise_in(*run, rules.objective.metric)));
+    }
+  }
+  return wander;
+}
+
 Verdict judge_pair_by_metric(const Comparison& pair, const VerdictRules& rules) {
   bool is_maximized = false;
   const auto measurements_of = [&](const Timings& side) {
@@ -236,8 +266,7 @@ Verdict judge_pair_by_metric(const Comparison& pair, const VerdictRules& rules) 
   return judge_metric(ref, cmp, is_maximized, rules);
 }
 
-Verdict judge_pair(const Comparison& pair, const BaseSpreads& spreads, VerdictRules rules) {
-  if (!rules.objective.is_time()) return judge_pair_by_metric(pair, rules);
+Verdict judge_pair_by_time(const Comparison& pair, const BaseSpreads& spreads, VerdictRules rules) {
   std::vector<Run> ref = runs_of(pair.ref, pair.cmp);
   std::vector<Run> cmp = runs_of(pair.cmp, pair.ref);
   const bool is_paired = scale_to_one_base(pair, ref, cmp);
@@ -250,6 +279,20 @@ Verdict judge_pair(const Comparison& pair, const BaseSpreads& spreads, VerdictRu
   if (base_sets_floor) rules.noise_floor = seen;
   Verdict verdict = judge(ref, cmp, rules);
   if (base_sets_floor && verdict.reason == reason::noise_floor) verdict.reason = reason::base_wandered;
+  return verdict;
+}
+
+Verdict judge_pair(const Comparison& pair, const BaseSpreads& spreads, VerdictRules rules) {
+  const double wander = wander_between(pair, rules);
+  const bool wanders = wander > assumed_noise_floor;
+  // A floor is divided among the repeats, but these all share the wander.
+  const auto share = [](const Timings& side) { return 1 / static_cast<double>(side.runs.size()); };
+  if (wanders) rules.noise_floor = wander * std::sqrt(2 / (share(pair.ref) + share(pair.cmp)));
+  Verdict verdict = rules.objective.is_time() ? judge_pair_by_time(pair, spreads, rules)
+                                              : judge_pair_by_metric(pair, rules);
+  if (wanders && verdict.status == Status::ambiguous &&
+      std::abs(std::log1p(verdict.diff)) < 3 * std::sqrt(2) * wander)
+    verdict.reason = reason::cpu_wanders;
   return verdict;
 }
 

@@ -16,6 +16,7 @@ struct Timings {
   // What went wrong at the last attempt, as in "failed: illegal memory access"; empty if nothing did.
   std::string failure;
   double pairing_error = unknown;  // The largest of its trials'.
+  bool has_timed_out = false;  // Whether that failure was a run that reached its time limit.
 
   const Point& point() const { return sweep->states[state].point; }
   const std::string& subbench() const { return sweep->subbench_name(state); }

@@ -12,9 +12,8 @@
 namespace tunedb {
 namespace {
 
-// How far single runs of unchanged code are taken to deviate, until a history is long enough to tell.
-constexpr double assumed_history_noise_on_cpu = 0.02;
-constexpr double assumed_history_noise_on_gpu = 0.005;
+// How far single runs of unchanged code are taken to deviate at least, until a history is long enough to tell.
+constexpr double assumed_history_noise = 0.005;
 
 // The trials that were measured at one commit, or in one revision.
 struct EntryTrials {
@@ -95,7 +94,8 @@ void keep_listed_commits(const std::vector<std::string>& hashes, std::vector<Ent
 // Collects the points of every state, one entry after another.
 class StateSeries {
 public:
-  explicit StateSeries(double assumed_noise) : assumed_noise_(assumed_noise) {}
+  StateSeries(std::optional<double> noise_floor, bool is_cpu)
+      : assumed_noise_(noise_floor.value_or(assumed_history_noise)), wanders_(is_cpu && !noise_floor) {}
 
   void add(const Attempts& attempts, uint32_t entry) {
     // A search's brief measurements count only where there is no full one.
@@ -112,7 +112,8 @@ public:
       LevelsOfRuns levels;
       for (const Measurement* run : runs)
         levels.add(run->center, std::max(assumed_noise_, error_of_time(*run)));
-      errors_[place].push_back(levels.error());
+      // Half the wander is enough here, since Student's t widens it where the series is short.
+      errors_[place].push_back(std::max(levels.error(), wanders_ ? wander_of_cpu(runs.front()->noise) / 2 : 0));
     }
   }
 
@@ -155,6 +156,7 @@ private:
   }
 
   double assumed_noise_;
+  bool wanders_;
   std::unordered_map<std::string, size_t> place_by_key_;
   std::vector<StateHistory> states_;
   std::vector<std::vector<double>> errors_;  // Of each state's points.
@@ -169,9 +171,7 @@ History history_from(const Attempts& attempts, const StateFilter& filter, const 
   } else if (history.is_of_commits) {
     sort_by_ancestry(groups, history);
   }
-  const bool is_cpu = attempts.front().sweep->device.is_cpu;
-  StateSeries series(options.rules.noise_floor.value_or(is_cpu ? assumed_history_noise_on_cpu
-                                                               : assumed_history_noise_on_gpu));
+  StateSeries series(options.rules.noise_floor, attempts.front().sweep->device.is_cpu);
   for (EntryTrials& group : groups) {
     series.add(group.attempts, static_cast<uint32_t>(history.entries.size()));
     history.entries.push_back(std::move(group.entry));

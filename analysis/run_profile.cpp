@@ -22,13 +22,23 @@ constexpr double weight_wander = 0.25;
 constexpr double unseen_weight_wander = 0.16;
 constexpr double assumed_count = 10;  // NVBench's least
 constexpr double wander_without_noise = 0.02;
+// Samples that are too few to show their scatter are assumed to deviate this much.
+constexpr double scatter_at_worst = 0.2;
 
 double unseen_drift_variance(double value, double variance) {
   return std::min(square(unseen_drift) * variance, square(most_unseen_drift * value));
 }
 
-double sampling_variance(double variance, double count) {
-  return variance / count * small_sample_factor(count - 1);
+// Widens the error of a level for what a few samples cannot tell of their own scatter.
+Level for_count(Level level, double count) {
+  const double at_worst = square(scatter_at_worst * level.value);
+  if (count < 3) {
+    level.wander += at_worst / count;
+  } else {
+    const double widest = count < few_samples ? std::max(level.sampling, at_worst / count) : INFINITY;
+    level.sampling = std::min(level.sampling * small_sample_factor(count - 1), widest);
+  }
+  return level;
 }
 
 // The level of one mode of a run. `in_order` holds all the run's samples, or none if their order is lost.
@@ -38,19 +48,21 @@ Level level_of_mode(Sorted mode, std::span<const float> in_order) {
   const double doubted = std::min(0.4, 2 / std::sqrt(count));
   const double low = quantile(mode, 0.5 - doubted);
   const double high = quantile(mode, 0.5 + doubted);
-  Fences fences = fences_of(mode, possible_tick(mode));
+  const double tick = possible_tick(mode);
+  Fences fences = fences_of(mode, tick);
   fences = {std::min(fences.low, low - (high - low)), std::max(fences.high, high + (high - low))};
   Level level = level_within(mode, fences);
+  // A few readings of a coarse timer are often equal by chance.
+  if (count < few_samples) level.sampling = std::max(level.sampling, square(tick / 2) / count);
   level.wander = unseen_drift_variance(level.value, level.sampling * count);
-  level.sampling *= small_sample_factor(count - 1);
-  if (in_order.empty()) return level;
+  if (in_order.empty()) return for_count(level, count);
   const Fences in_mode{std::max<double>(fences.low, mode.front()),
                        std::min<double>(fences.high, mode.back())};
   // A short run sees only a part of a slow drift, and cannot tell that part from noise.
   const double shortness = 1 - static_cast<double>(in_order.size()) / count_that_shows_drift;
   level.wander = drift_weight * drift_variance(batches_of(in_order, in_mode)) +
                  std::max(0.0, 3 * shortness) * level.wander;
-  return level;
+  return for_count(level, count);
 }
 
 Level blend(const std::vector<ModeProfile>& modes, double count) {
@@ -115,7 +127,8 @@ std::optional<RunProfile> profile_of_samples(std::span<const float> samples, boo
   profile.count = plain.count;
   profile.is_in_order = is_in_order;
   if (plain.count > 1) profile.noise = std::sqrt(plain.variance()) / plain.mean();
-  profile.plain = {plain.mean(), sampling_variance(plain.variance(), plain.count), profile.typical.wander};
+  profile.plain = for_count({plain.mean(), plain.variance() / plain.count}, plain.count);
+  profile.plain.wander = profile.typical.wander;
   return profile;
 }
 
@@ -127,17 +140,18 @@ std::optional<RunProfile> profile_of_summary(const Measurement& summary, bool us
 
   RunProfile profile;
   if (summary.count > 0) profile.count = summary.count;
+  const double count = summary.count > 0 ? summary.count : assumed_count;
   profile.typical = {value, 0, square(wander_without_noise * value)};
   if (known(summary.noise) && summary.noise >= 0) {
     profile.noise = summary.noise;
     const double variance = square(summary.noise * value);
-    profile.typical.sampling = sampling_variance(variance, summary.count > 0 ? summary.count : assumed_count);
+    profile.typical.sampling = variance / count;
     // A median jumps from mode to mode and from tick to tick, which is about a deviation.
     profile.typical.wander =
         is_median ? variance
                   : std::max(unseen_drift_variance(value, variance), square(unseen_weight_wander) * variance);
   }
-  profile.plain = profile.typical;
+  profile.plain = profile.typical = for_count(profile.typical, count);
   return profile;
 }
 

@@ -9,7 +9,9 @@
 
 namespace tunedb {
 
-// A shorter run is assumed to hide some.
+// Fewer than this say little of their own scatter.
+inline constexpr double few_samples = 5;
+// A shorter run is assumed to hide some drift.
 inline constexpr double count_that_shows_drift = 100;
 
 // What a comparison needs to know of one mode of a run.

@@ -36,6 +36,14 @@ double typical_error_of_scores(const Case& one, std::span<const VariantResult> r
   return median(std::move(errors));
 }
 
+// A machine can be calm for one run and much slower for the next, so only times that hardly scatter at all,
+// such as those of a model, are taken to wander less than the most.
+double wander_of_cpu(double noise) {
+  constexpr double most = 0.21;
+  constexpr double per_noise = 30;
+  return std::fmin(most, per_noise * noise);
+}
+
 void LevelsOfRuns::add(const Level& level) {
   if (values_.count == 0) values_.pivot = level.value;
   values_.add(level.value);

@@ -22,6 +22,10 @@ double typical_error_of_speedup(const Attempts& attempts);
 // The median of that over the leading variants, so that a table gives all scores the same digits.
 double typical_error_of_scores(const Case& one, std::span<const VariantResult> ranking);
 
+// How far a CPU's speed is assumed to deviate between measurements that did not take turns, given the
+// relative noise of their samples, which may be unknown. Repeats within one command do not lessen this.
+double wander_of_cpu(double noise);
+
 // The levels of one figure in repeated runs.
 class LevelsOfRuns {
 public:

@@ -10,8 +10,6 @@
 namespace tunedb {
 namespace {
 
-constexpr double fewest_samples = 5;
-
 // The most that every run on both sides can offer, so that like is compared with like.
 enum class Basis { samples, means, medians };
 
@@ -154,10 +152,10 @@ Verdict judge(Runs ref, Runs cmp, const VerdictRules& rules) {
   if (const std::optional<Finding> cycles = assess_cycles(ref, cmp, rules))
     weigh_cycles(verdict, *cycles, rules.margin);
 
-  const auto is_short = [](const RunProfile& run) { return run.count < fewest_samples; };
-  if (std::ranges::any_of(before, is_short) || std::ranges::any_of(after, is_short)) {
-    set_ambiguous(verdict, reason::few_samples);
-  }
+  const auto is_short = [](const RunProfile& run) { return run.count < few_samples; };
+  if (verdict.status == Status::ambiguous &&
+      (std::ranges::any_of(before, is_short) || std::ranges::any_of(after, is_short)))
+    verdict.reason = reason::few_samples;
   fit_interval_to_status(verdict, rules.margin);
   return verdict;
 }

@@ -8,20 +8,21 @@ namespace tunedb::reason {
 inline constexpr std::string_view no_timing = "no usable timing on one side; run that state again";
 inline constexpr std::string_view no_metric =
     "one side has no number for the metric; `tunedb show` lists the metrics";
-inline constexpr std::string_view few_samples =
-    "fewer than 5 samples; pass `-- --min-samples 100` to the benchmark";
-inline constexpr std::string_view noisy = "noisy samples; pass a larger `-- --min-samples` to the benchmark";
+inline constexpr std::string_view few_samples = "fewer than 5 samples; rerun with `--repeat 5`";
+inline constexpr std::string_view noisy = "noisy samples; take more of them, as with `--repeat 5`";
 inline constexpr std::string_view drift =
     "times drift within a run; lock the clocks, or rerun with `--repeat 5`";
 inline constexpr std::string_view order_lost = "sorted samples may hide drift; rerun with `--repeat 5`";
 inline constexpr std::string_view summary_only =
-    "a summary is too little to tell; write samples with `--jsonbin`";
+    "a summary is too little to tell; compare files that hold the samples";
 inline constexpr std::string_view near_margin =
     "too close to the margin; rerun with `--repeat 5`, or set `--margin`";
 inline constexpr std::string_view noise_floor =
     "the noise floor hides it; rerun with `--repeat 5` or more, or set `--margin`";
 inline constexpr std::string_view base_wandered =
-    "base's own time wandered as much; use a quieter machine, or lock the clocks";
+    "base's own time wandered as much; `tunedb ab` measures both sides in turns";
+inline constexpr std::string_view cpu_wanders =
+    "a CPU's speed can wander as much; `tunedb ab` measures both sides in turns";
 inline constexpr std::string_view few_runs = "too few runs to know their spread; rerun with `--repeat 5`";
 inline constexpr std::string_view runs_differ =
     "repeated runs disagree; lock the clocks, raise `--repeat`, or set `--margin`";

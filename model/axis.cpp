@@ -99,9 +99,15 @@ AxisKind axis_kind_named(std::string_view name) {
 std::string Axis::column() const { return Coordinate{name, "", pow2}.column(); }
 
 std::optional<size_t> Axis::find(const Coordinate& coordinate) const {
-  for (size_t i = 0; i < values.size(); ++i) {
+  // States come in the order of their axes, so the search of a long axis goes on from its last success.
+  constexpr size_t long_axis = 64;
+  thread_local size_t last_found = 0;
+  const bool is_long = values.size() > long_axis;
+  for (size_t step = 0; step < values.size(); ++step) {
+    const size_t i = is_long ? (last_found + step) % values.size() : step;
     if (coordinate.pow2 == pow2 ? coordinate.value == values[i].text
                                 : coordinate.plain_value() == at(i).plain_value()) {
+      if (is_long) last_found = i;
       return i;
     }
   }

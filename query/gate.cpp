@@ -46,7 +46,7 @@ Gate::Gate(const Context& context) {
             "--fail-on cannot be '{}'; give any of slow, broken, missing and undecided, with commas between",
             one_line(word));
       }
-      refused_.insert(static_cast<Objection>(name - objection_names.begin()));
+      refused_.insert({static_cast<Objection>(name - objection_names.begin()), Objection::unmeasured});
     }
   }
 }

@@ -90,17 +90,14 @@ void CompareReport::count(const Comparison& pair) {
   ++counts_[verdict.status];
   pull_request_summary_.add(pair, is_hidden(pair));
   const bool is_change = verdict.status == Status::fast || verdict.status == Status::slow;
-  if (is_change && options_.objective == time_metric && pair.cmp.sweep->device.is_cpu &&
-      pair.ref.sweep != pair.cmp.sweep && std::min(pair.ref.runs.size(), pair.cmp.runs.size()) == 1) {
-    log::warn(
-        "a FAST or SLOW here rests on one run on a CPU, where unchanged code can differ by tens of percent "
-        "from one process to the next; measure both sides with `--repeat 5` before you trust it");
-  }
   count_failure(pair.cmp);
   if (!is_change && !verdict.reason.empty() && pair.cmp.failure.empty()) ++reasons_[verdict.reason];
   hidden_ += is_hidden(pair) ? 1 : 0;
-  if (const auto objection = objection_to(pair); objection && !is_hidden(pair))
+  const std::optional<Objection> objection = objection_to(pair);
+  if (objection && (!is_hidden(pair) || objection == Objection::unmeasured))
     ++objections_.at(static_cast<size_t>(*objection));
+  if (objection == Objection::broken && pair.cmp.has_timed_out)
+    ++objections_.at(static_cast<size_t>(Objection::slow));
   if (!known(std::log1p(verdict.diff)) || verdict.ref_time <= 0) return;
   log_ratios_ += std::log1p(verdict.diff);
   ++ratios_;

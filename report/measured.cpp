@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/rough_error.hpp"
+#include "analysis/standard_error.hpp"
 #include "util/log.hpp"
 #include "util/parallel.hpp"
 
@@ -95,32 +95,38 @@ void write_measurements(const Query& query, Output& out) {
   std::vector<Column> columns = measured_columns({{"samples", "Samples", Style::count},
                                                   {"time", "Time", Style::time},
                                                   {"noise", "Noise", Style::percent},
-                                                  {"median", "Median", Style::time},
+                                                  {"median", "", Style::time},
+{"", "Level", Style::time},
                                                   {"item_rate", "Elements", Style::item_rate},
                                                   {"bytes_per_second", "Bandwidth", Style::byte_rate},
                                                   {"bandwidth", "Of peak", Style::percent}});
   columns.push_back({"base_time", "Base beside", Style::time});
   columns.push_back({"metrics", "Metrics", Style::metric});
   columns.push_back({"parameters"});
+  columns.push_back({"level", "", Style::time});
   out.columns(std::move(columns));
   const auto write = [&](const std::string& heading, const std::vector<Measured>& all) {
     std::vector<Measurement> summaries(all.size());
     parallel_for(all.size(), [&](size_t i) {
       Measurement& summary = summaries[i] = *all[i].measurement;
-      if (summary.count == 0 && summary.has_samples()) summary.summarize(all[i].samples().times);
+      if (!summary.has_samples() || (summary.count > 0 && out.is_for_people())) return;
+      std::vector<float> times = all[i].samples().times;
+      if (summary.count == 0) summary.summarize(times);
+      summary.center = median(std::move(times));
     });
     out.heading(heading);
     for (size_t i = 0; i < all.size(); ++i) {
       const Measurement& m = summaries[i];
       const double peak = all[i].sweep->device.peak_bandwidth;
-      out.precision(rough_error_of_time(m));
+      out.precision(std::max(assumed_noise_floor, error_of_time(m)));
       Row row = measured_row(
           all[i],
-          {m.count > 0 ? count_cell(m.count) : Cell{}, m.mean, m.noise, all[i].measurement->center,
+          {m.count > 0 ? count_cell(m.count) : Cell{}, m.mean, m.noise, m.center, all[i].measurement->center,
            m.item_rate, known(m.bytes_per_second) ? m.bytes_per_second : m.bandwidth * peak, m.bandwidth});
       row.emplace_back(m.base_time);
       row.emplace_back(m.metrics ? *m.metrics : Metrics{});
       row.emplace_back(all[i].sweep->values_in(all[i].trial->variant));
+      row.emplace_back(all[i].measurement->center);
       out.row(std::move(row));
     }
   };

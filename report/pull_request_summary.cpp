@@ -32,7 +32,7 @@ void PullRequestSummary::add(const Comparison& pair, bool is_hidden) {
   if (objection == Objection::broken) return keep(broken, pair.cmp, verdict, pair.cmp.failure);
   if (objection == Objection::missing) return keep(missing, pair.cmp, verdict, "");
   if (is_hidden || verdict.status == Status::same) return keep(unchanged, pair.cmp, verdict, "");
-  if (objection != Objection::undecided)
+  if (objection != Objection::undecided && objection != Objection::unmeasured)
     return keep(verdict.status == Status::slow ? slower : faster, pair.cmp, verdict, "");
   keep(undecided, pair.cmp, verdict,
        pair.ref.failure.empty() ? std::string(verdict.reason) : "REF " + pair.ref.failure);

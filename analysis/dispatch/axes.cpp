@@ -24,9 +24,9 @@ RuleAxis::Kind kind_of(const std::string& marked, std::span<const Subbench* cons
 }
 
 double index_of_text(RuleAxis& axis, const std::string& text) {
-  const auto index = std::ranges::find(axis.texts, text) - axis.texts.begin();
-  if (index == std::ssize(axis.texts)) axis.texts.push_back(text);
-  return static_cast<double>(index);
+  const auto [entry, is_new] = axis.index_of_text.try_emplace(text, axis.texts.size());
+  if (is_new) axis.texts.push_back(text);
+  return static_cast<double>(entry->second);
 }
 
 // The text of a real has only five digits, and callers of a rule will pass all of them.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "model/sweep.hpp"
@@ -20,6 +21,7 @@ struct RuleAxis {
   std::string name;    // It is "Elements".
   Kind kind = Kind::text;
   std::vector<std::string> texts;  // These are the values of an axis of text.
+  std::map<std::string, size_t> index_of_text;
 
   bool is_numeric() const { return kind != Kind::text; }
 };

@@ -37,7 +37,8 @@ void list_rows(const Rule& rule, const std::map<size_t, AxisCondition>& by_axis,
 }  // namespace
 
 bool AxisTest::passes(const Position& position) const {
-  return texts.empty() ? position[axis] <= limit : std::ranges::find(texts, position[axis]) != texts.end();
+  const double value = position[axis];
+  return texts.empty() ? value <= limit : known(value) && std::ranges::binary_search(texts, value);
 }
 
 const Rule& Rule::leaf_for(const Position& position) const {

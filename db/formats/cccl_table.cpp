@@ -33,6 +33,7 @@ void CcclRows::read(const CcclTable& table, const std::vector<std::string>& colu
     sql += ", " + quote_name(column);
   }
   for (Growing& growing : sweeps_) growing.state_by_cells.clear();
+  values_seen_.assign(subbench.axes.size(), {});
   const int last_text =
       subbench.axes.empty() ? variant : first_axis + static_cast<int>(subbench.axes.size()) - 1;
   size_t incomplete = 0;
@@ -85,8 +86,7 @@ void CcclRows::add_state(Growing& growing) {
   for (size_t i = 0; i < point.size(); ++i) {
     Axis& axis = seen.axes[i];
     point[i] = {axis.name, std::string(cells_[i]), axis.pow2};
-    if (std::ranges::find(axis.values, cells_[i], &AxisValue::text) == axis.values.end())
-      axis.values.push_back({point[i].value});
+    if (values_seen_[i].insert(point[i].value).second) axis.values.push_back({point[i].value});
     is_same_workload =
         is_same_workload && (sweep.states.back().point[i].value == cells_[i] || !is_compile_time(axis.name));
   }
@@ -121,14 +121,14 @@ void CcclRows::add_row(const Rows& row) {
                                 .locator = row.integer(rowid),
                                 .center = row.real(center),
                                 .bandwidth = row.real(bandwidth)};
-  const auto earlier = std::ranges::find(trial.measurements, state, &Measurement::state);
+  const auto place = std::ranges::lower_bound(trial.measurements, state, {}, &Measurement::state);
+  const bool is_first = place == trial.measurements.end() || place->state != state;
   if (!is_duration(measurement.center)) {
-    const bool is_new =
-        earlier == trial.measurements.end() && std::ranges::count(trial.skips, state, &Skip::state) == 0;
-    if (is_new) trial.skips.push_back({state, std::string(Skip::no_samples)});
-  } else if (earlier == trial.measurements.end()) {
-    trial.measurements.push_back(measurement);
-  } else if (earlier->center != measurement.center) {
+    if (is_first && std::ranges::count(trial.skips, state, &Skip::state) == 0)
+      trial.skips.push_back({state, std::string(Skip::no_samples)});
+  } else if (is_first) {
+    trial.measurements.insert(place, measurement);
+  } else if (place->center != measurement.center) {
     growing.sweep.trials.push_back({.variant = trial.variant,
                                     .workload = trial.workload,
                                     .run_time = trial.run_time,

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "db/rows.hpp"
 #include "model/sweep.hpp"
@@ -44,6 +45,7 @@ private:
   std::map<std::array<std::string_view, 3>, Growing*> sweep_by_origin_;  // By revision, device and toolkit.
   std::vector<Subbench> subbenches_;     // with the values that each table holds
   std::vector<std::string_view> cells_;  // the axis values of the row in hand
+  std::vector<std::unordered_set<std::string>> values_seen_;  // on each axis of the table being read
   std::string key_;
 };
 

@@ -78,14 +78,6 @@ TEST_CASE("on a CPU, base and the variants alternate within each state, and base
   CHECK(project.rows({"analyze"}).where("variant", "x_3").only().at("build_ratio") == "null");
 }
 
-TEST_CASE("a verdict on single runs of a CPU says how little it is worth") {
-  const BatchedProject project(
-      Files{{"k.cpp", source_with(1, "#include <cstdlib>", "spend_microseconds(atoi(getenv(\"US\")))")}});
-  project.succeed({"run", "--base-only", "--db", "a.db"}, {"SCRIPTED_CPU=1", "US=10"});
-  project.succeed({"run", "--base-only", "--db", "b.db"}, {"SCRIPTED_CPU=1", "US=20"});
-  CHECK_HAS(project.succeed({"compare", "a.db", "b.db"}).err, "rests on one run on a CPU");
-}
-
 TEST_CASE("a C source costs no trial compile, and --batch 1 says nothing of batches") {
   const Standin standin;
   CHECK_HAS(standin.succeed({"run", "-R", "sim.odd"}).err, "one to a compile, because odd.c is C");

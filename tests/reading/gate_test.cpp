@@ -47,6 +47,9 @@ TEST_CASE("the gate tells slow, broken, missing and undecided states apart") {
   CHECK(kinds_that_trip({"compare", ref, skip}) == Words{"missing"});
   CHECK(kinds_that_trip({"compare", ref, crash, "--threshold-diff", "50%"}) == Words{"broken"});
   CHECK(kinds_that_trip({"compare", crash, ref}) == Words{"undecided"});
+  // Nothing is known of a state that runs on neither side, so no gate passes it.
+  const std::string crash_too = file_with_skip(folder / "crash_too.json", "Unexpected error: no memory");
+  CHECK(kinds_that_trip({"compare", crash, crash_too}).size() == 4);
   CHECK(tunedb({"compare", ref, fewer, "--fail-on", "slow, missing"}).code == 3);
   CHECK(tunedb({"compare", ref, fewer, "--fail-on", "slow,broken"}).code == 0);
   check_refused(tunedb({"compare", ref, ref, "--fail-on", "slow,crash"}), 2, {"'crash'", "broken"});

@@ -72,6 +72,14 @@ TEST_CASE("short runs raise few false alarms") {
   }
 }
 
+TEST_CASE("runs of under five samples raise few false alarms") {
+  for (const size_t samples : {1, 2, 3, 4}) {
+    CAPTURE(samples);
+    CHECK(rates_at(0, {.samples = samples}, 1800).changed <= 0.01);
+    CHECK(rates_at(0.2, {.samples = samples}, 180).same == 0);
+  }
+}
+
 TEST_CASE("repeats measure how much runs differ") {
   for (const double spread : {0.005, 0.03}) {
     for (const auto& runs : {std::pair<size_t, size_t>{1, 2}, {2, 2}, {3, 3}, {5, 1}, {5, 5}}) {

@@ -35,12 +35,18 @@ TEST_CASE("the margin and the noise floor can be set") {
   CHECK(checked_judge(constant(1), constant(1.002F), {.margin = 0, .noise_floor = 0}).status == Status::slow);
 }
 
-TEST_CASE("fewer than five samples are ambiguous") {
-  for (const size_t count : {1, 2, 4}) {
-    CHECK(checked_judge(constant(1), constant(2, count)).reason == reason::few_samples);
+TEST_CASE("a few samples prove only what their scatter allows") {
+  for (const size_t count : {1, 2}) {
+    CHECK(checked_judge(constant(1), constant(1.3F, count)).reason == reason::few_samples);
     CHECK(checked_judge(constant(1, count), constant(1)).reason == reason::few_samples);
+    CHECK(checked_judge(constant(1, count), constant(100, count)).status == Status::slow);
+    CHECK(checked_judge(std::vector(5, constant(1, count)), std::vector(5, constant(1.1F, count))).status ==
+          Status::slow);
   }
-  CHECK(checked_judge(summary(1, 0.001, 4), summary(2, 0.001, 100)).reason == reason::few_samples);
+  CHECK(checked_judge(constant(1, 3), constant(0.9F, 3)).status == Status::fast);
+  CHECK(checked_judge(constant(6.144e-6F, 3), constant(7.168e-6F, 3)).reason == reason::few_samples);
+  CHECK(checked_judge(summary(1, unknown, 1), summary(100, unknown, 1)).status == Status::slow);
+  CHECK(checked_judge(summary(1, 0.1, 3), summary(1.3, 0.001, 100)).reason == reason::few_samples);
 }
 
 TEST_CASE("what is no duration is unusable") {
