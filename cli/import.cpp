@@ -3,9 +3,11 @@
 #include "cli/commands.hpp"
 #include "cli/invocation.hpp"
 #include "cli/origin_filter.hpp"
+#include "db/formats/nvbench_folder.hpp"
 #include "query/commits.hpp"
 #include "util/interrupt.hpp"
 #include "util/log.hpp"
+#include "util/text.hpp"
 
 namespace tunedb::cli {
 namespace {
@@ -23,20 +25,21 @@ int import_named_files(Context& context) {
                {"forgotten_runs", "Trials forgotten", Style::count}});
   const InterruptScope interrupts;
   std::unique_ptr<Store> store;
-  for (const std::string& file : context.files()) {
+  for (const std::vector<std::string>& group : groups_to_read_together(context.files())) {
+    const std::string file = join(group, ", ");
     try {
       std::error_code ignored;
-      if (fs::equivalent(file, context.database(), ignored)) {
+      if (fs::equivalent(group.front(), context.database(), ignored)) {
         log::warn("{} is the database itself, and is passed over", file);
         continue;
       }
       // So that a mistyped name leaves no empty database behind.
       if (!store) {
-        if (!fs::is_directory(file, ignored)) read_head(file, 0);
+        if (!fs::is_directory(group.front(), ignored)) read_head(group.front(), 0);
         store = open_store(context.database());
         store->describe_run(invocation_of(context));
       }
-      const ImportCounts counts = import_file(*store, file, options);
+      const ImportCounts counts = import_group(*store, group, options);
       out.row({file, count_cell(counts.trials), count_cell(counts.measurements),
                count_cell(counts.known_trials), count_cell(counts.forgotten_trials)});
       if (options.takes && counts.trials + counts.known_trials + counts.forgotten_trials == 0)

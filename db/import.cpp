@@ -6,6 +6,7 @@
 
 #include "db/connection.hpp"
 #include "db/forgotten.hpp"
+#include "db/formats/nvbench_folder.hpp"
 #include "db/held_trials.hpp"
 #include "db/sample_codec.hpp"
 #include "db/stored_profiles.hpp"
@@ -39,11 +40,16 @@ const RunRecord* run_numbered(const Sweep& sweep, int64_t number) {
 // Adds the results of one file to a store, inside its caller's transaction.
 class Importer {
 public:
-  Importer(Store& store, const fs::path& file, const ImportOptions& options)
-      : store_(store), options_(options), origin_(fs::absolute(file).lexically_normal()) {}
+  Importer(Store& store, const ImportOptions& options) : store_(store), options_(options) {}
+
+  ImportCounts add_together(const std::vector<std::string>& files) {
+    add_results(*read_together(files, on_damage_), {});
+    return counts_;
+  }
 
   ImportCounts add_file(const fs::path& file) {
-    add_results(file);
+    StoredProfiles profiles = read_profiles(file, on_damage_);
+    add_results(*open_reader(file, on_damage_), std::move(profiles));
     if (const size_t kept = forgotten_.adopt(file, on_damage_); kept > 0) {
       log::warn(
           "{} has forgotten {} that the database holds, and keeps; `tunedb forget` removes them there too",
@@ -53,12 +59,10 @@ public:
   }
 
 private:
-  void add_results(const fs::path& file) {
-    StoredProfiles profiles = read_profiles(file, on_damage_);
-    const auto reader = open_reader(file, on_damage_);
-    for (const std::string& benchmark : reader->benchmarks()) {
+  void add_results(Reader& reader, StoredProfiles profiles) {
+    for (const std::string& benchmark : reader.benchmarks()) {
       if (!options_.selection.benchmarks.matches(benchmark)) continue;
-      std::vector<Sweep> sweeps = reader->read(benchmark);
+      std::vector<Sweep> sweeps = reader.read(benchmark);
       label_revisions(sweeps);
       // Adding a sweep takes its trials away, which the filter looks at.
       std::vector<Sweep*> taken;
@@ -239,7 +243,7 @@ private:
     } catch (const Error& damage) {
       on_damage_(damage);
     }
-    if (record.notes.origin.empty()) record.notes.origin = origin_;
+    if (record.notes.origin.empty()) record.notes.origin = fs::absolute(sweep.file).lexically_normal();
   }
 
   static PackedSamples packed_samples(const Sweep& sweep, Measurement& measurement) {
@@ -254,7 +258,6 @@ private:
   ImportCounts counts_;
   Store& store_;
   const ImportOptions& options_;
-  std::string origin_;
   OnDamage on_damage_ = damage_handler(options_);
   HeldTrials held_{store_.connection()};
   Forgotten forgotten_{store_};
@@ -306,14 +309,21 @@ void upgrade(const fs::path& path) {
 
 ImportCounts import_file(Store& store, const fs::path& file, const ImportOptions& options) {
   ImportCounts counts;
-  store.transaction([&] { counts = Importer(store, file, options).add_file(file); });
+  store.transaction([&] { counts = Importer(store, options).add_file(file); });
+  return counts;
+}
+
+ImportCounts import_group(Store& store, const std::vector<std::string>& files, const ImportOptions& options) {
+  if (files.size() == 1) return import_file(store, files.front(), options);
+  ImportCounts counts;
+  store.transaction([&] { counts = Importer(store, options).add_together(files); });
   return counts;
 }
 
 ImportCounts import_files(Store& store, const std::vector<std::string>& files, const ImportOptions& options) {
   ImportCounts sum;
-  for (const std::string& file : files) {
-    const ImportCounts counts = import_file(store, file, options);
+  for (const std::vector<std::string>& group : groups_to_read_together(files)) {
+    const ImportCounts counts = import_group(store, group, options);
     sum.trials += counts.trials;
     sum.measurements += counts.measurements;
     sum.known_trials += counts.known_trials;

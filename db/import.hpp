@@ -31,7 +31,10 @@ struct ImportCounts {
 // Adds a file's results in one transaction.
 ImportCounts import_file(Store& store, const fs::path& file, const ImportOptions& options);
 
-// Imports each file, and adds up the counts.
+// The same for one of the groups that `groups_to_read_together` makes.
+ImportCounts import_group(Store& store, const std::vector<std::string>& files, const ImportOptions& options);
+
+// Imports each such group, and adds up the counts.
 ImportCounts import_files(Store& store, const std::vector<std::string>& files, const ImportOptions& options);
 
 // Opens a database for writing. One in CCCL's layout is first replaced by an upgraded copy, and kept beside

@@ -4,18 +4,12 @@
 #include <set>
 
 #include "db/formats/cccl_reader.hpp"
-#include "db/formats/google_benchmark_reader.hpp"
-#include "db/formats/nvbench_csv.hpp"
 #include "db/formats/nvbench_folder.hpp"
-#include "db/formats/nvbench_json.hpp"
-#include "db/formats/nvbench_reader.hpp"
 #include "db/formats/nvbench_variants.hpp"
-#include "db/formats/tuner_json.hpp"
-#include "db/json.hpp"
+#include "db/formats/text_formats.hpp"
 #include "db/store_file.hpp"
 #include "db/store_reader.hpp"
 #include "util/log.hpp"
-#include "util/text.hpp"
 
 namespace tunedb {
 namespace {
@@ -43,16 +37,6 @@ std::shared_ptr<Reader> open_database(const fs::path& path, const OnDamage& on_d
   }
 }
 
-std::shared_ptr<Reader> open_json(const fs::path& path, const OnDamage& on_damage) {
-  const std::string text = read_text(path, nvbench::most_json_bytes);
-  const std::set<std::string_view> keys = outermost_keys(text);
-  if (keys.contains("context") && keys.contains("benchmarks"))
-    return read_google_benchmark(path, text, on_damage);
-  if (keys.contains("tune_params_keys")) return read_kernel_tuner_cache(path, text);
-  if (keys.contains("results") && !keys.contains("benchmarks")) return read_t4(path, text);
-  return read_nvbench_json(path, text, on_damage);
-}
-
 bool is_folder(const fs::path& path) {
   std::error_code reported_on_reading;
   return fs::is_directory(path, reported_on_reading);
@@ -73,17 +57,7 @@ bool is_database(const fs::path& path) {
 std::shared_ptr<Reader> open_reader(const fs::path& path, const OnDamage& on_damage) {
   if (is_folder(path)) return read_nvbench_folder(path, on_damage, FolderNaming::by_executable);
   if (is_database(path)) return open_database(path, on_damage);
-  const std::string head = read_head(path, 4096);
-  if (head.empty()) {
-    throw Error("{} is empty, as after a benchmark that crashed; measure again, or name another file",
-                path.string());
-  }
-  if (nvbench::has_csv_header(replace_all(head, "\xef\xbb\xbf", ""))) return read_nvbench_csv(path);
-  if (contains(head, "{") || contains(head, "[")) return open_json(path, on_damage);
-  throw Error(
-      "{} is not a database or NVBench JSON or CSV, in UTF-8; name a file that tunedb, CCCL's scripts, "
-      "NVBench, Google Benchmark or Kernel Tuner wrote",
-      path.string());
+  return read_text_format(path, on_damage);
 }
 
 Results::Results(const std::vector<std::string>& files, FolderNaming naming) {

@@ -5,6 +5,7 @@
 #include "model/condition.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
+#include "util/unicode.hpp"
 
 namespace tunedb {
 namespace {
@@ -23,7 +24,7 @@ struct TuningComment {
 // Calls `visit` with each line, its ending included.
 template <class Visit>
 void for_each_source_line(std::string_view source, Visit visit) {
-  if (source.starts_with("\xef\xbb\xbf")) source.remove_prefix(3);
+  source = without_byte_order_mark(source);
   while (!source.empty()) {
     const auto* const end = std::ranges::find_if(source, [](char c) { return c == '\n' || c == '\r'; });
     size_t size = static_cast<size_t>(end - source.begin());

@@ -6,6 +6,7 @@
 
 #include "report/terminal_table.hpp"
 #include "util/text.hpp"
+#include "util/unicode.hpp"
 
 namespace tunedb {
 namespace {

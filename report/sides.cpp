@@ -117,18 +117,33 @@ const Sweep* remove_shared_results(const Side& ref, const Side& cmp, ByDevice& o
   return example;
 }
 
+// On a CPU, the card is the host. Two hosts differ in more than the model's name tells.
+void warn_of_other_device(const Attempts& ref, const Attempts& cmp) {
+  const Device& ours = ref.front().sweep->device;
+  const Device& theirs = cmp.front().sweep->device;
+  const auto shares_host = [&](const Attempt& attempt) { return attempt.sweep->device.card == theirs.card; };
+  const bool names_hosts = ours.is_cpu && theirs.is_cpu && !ours.card.empty() && !theirs.card.empty();
+  if (names_hosts && std::ranges::none_of(ref, shares_host)) {
+    log::warn("comparing different machines: {} on {} with {} on {}", ours.name, one_line(ours.card),
+              theirs.name, one_line(theirs.card));
+  } else if (ours.name != theirs.name && !is_unbuilt(*cmp.front().sweep)) {
+    log::warn("comparing different devices: {} with {}", ours.name, theirs.name);
+  }
+}
+
 // Models are paired by name, and then the odd one of each side.
 SidePairs pair_devices(ByDevice ref, ByDevice cmp) {
   SidePairs pairs;
   std::erase_if(ref, [&](auto& own) {
     const auto other = std::ranges::find(cmp, own.first, &ByDevice::value_type::first);
     if (other == cmp.end()) return false;
+    warn_of_other_device(own.second, other->second);
     pairs.emplace_back(std::move(own.second), std::move(other->second));
     cmp.erase(other);
     return true;
   });
   if (ref.size() == 1 && cmp.size() == 1) {
-    log::warn("comparing different devices: {} with {}", ref.front().first, cmp.front().first);
+    warn_of_other_device(ref.front().second, cmp.front().second);
     pairs.emplace_back(std::move(ref.front().second), std::move(cmp.front().second));
     return pairs;
   }

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "util/text.hpp"
+#include "util/unicode.hpp"
 
 namespace tunedb {
 namespace {
@@ -47,8 +48,12 @@ std::vector<std::string> wrapped_lines(std::string_view text, size_t width) {
   std::vector<std::string> lines;
   while (width_on_terminal(text) > width) {
     size_t end = 0;
-    for (size_t used = 0; used < width || (text[end] & 0xc0) == 0x80; ++end)
-      used += (text[end] & 0xc0) != 0x80 ? 1 : 0;
+    for (size_t used = 0; end < text.size();) {
+      const Character character = first_character(text.substr(end));
+      used += character.columns;
+      if (used > width) break;
+      end += character.bytes;
+    }
     if (const size_t space = text.rfind(' ', end); space != std::string_view::npos && space > 0) end = space;
     lines.emplace_back(text.substr(0, end));
     text = trim(text.substr(end));
@@ -96,10 +101,6 @@ std::string table_of_columns(std::vector<SizedColumn> columns, const Terminal& t
 
 }  // namespace
 
-size_t width_on_terminal(std::string_view text) {
-  return static_cast<size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
-}
-
 std::string with_verdict_colour(const std::string& text) {
   const char* const code = text == "FAST"   ? "1;36"
                            : text == "SLOW" ? "1;31"
@@ -109,7 +110,8 @@ std::string with_verdict_colour(const std::string& text) {
 }
 
 std::string table_fitted_to(const Terminal& terminal, const std::vector<GridColumn>& grid) {
-  const size_t longest_word = std::max<size_t>(1, terminal.columns * 3 / 4);
+  // A column must have room for a wide character.
+  const size_t longest_word = std::max<size_t>(2, terminal.columns * 3 / 4);
   std::vector<SizedColumn> all;
   all.reserve(grid.size());
   for (const GridColumn& column : grid) all.push_back(at_natural_width(column, longest_word));

@@ -4,8 +4,6 @@
 
 namespace tunedb {
 
-// The columns that a text takes on a terminal.
-size_t width_on_terminal(std::string_view text);
 // A cell's text in the colour of its verdict, if it is one.
 std::string with_verdict_colour(const std::string& text);
 

@@ -79,12 +79,6 @@ std::string read_file(const fs::path& path, size_t limit) { return read_bytes(pa
 
 std::string read_head(const fs::path& path, size_t bytes) { return read_bytes(path, bytes, SIZE_MAX); }
 
-std::string read_text(const fs::path& path, size_t limit) {
-  std::string text = read_file(path, limit);
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  return text;
-}
-
 void write_file(const fs::path& path, std::string_view contents) {
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
   if (!file) cannot_write(path);

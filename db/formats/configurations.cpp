@@ -1,8 +1,11 @@
 #include "db/formats/configurations.hpp"
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 
 #include "db/formats/memory_reader.hpp"
+#include "db/formats/metric_direction.hpp"
 #include "util/hash.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
@@ -47,13 +50,6 @@ std::pair<Space, std::vector<Variant>> space_spanned_by(const std::vector<Config
   return {std::move(space), std::move(variants)};
 }
 
-// The files do not say which way a metric points, but tuners name their rates and scores in these ways.
-bool is_named_as_maximized(std::string_view metric) {
-  const std::string name = lowercase(metric);
-  return name == "score" || name == "fitness" || name.ends_with("/s") || name.ends_with("/w") ||
-         name.ends_with("/j") || name.ends_with("flops");
-}
-
 Trial trial_of(Configuration configuration, std::string label, Sweep& sweep, MemoryReader& reader) {
   Trial trial{.variant = std::move(label),
               .outcome = configuration.outcome,
@@ -88,7 +84,13 @@ std::string add_table(const fs::path& path, ConfigurationTable table, MemoryRead
   auto [space, variants] = space_spanned_by(table.configurations);
   const Variant* of_base = nullptr;
   const Trial* base = nullptr;
+  std::set<std::tuple<Variant, Outcome, std::string>> seen;
   for (size_t i = 0; i < variants.size(); ++i) {
+    // A strategy that comes back to a configuration lists its one measurement again, which is no repeat.
+    const Configuration& entry = table.configurations[i];
+    const std::string times =
+        fmt::format("{} {}", entry.time, entry.samples.empty() ? 0 : entry.samples.front());
+    if (!seen.emplace(variants[i], entry.outcome, times).second) continue;
     const Trial& trial = sweep.trials.emplace_back(
         trial_of(std::move(table.configurations[i]), space.label(variants[i]), sweep, reader));
     if (trial.outcome != Outcome::ok || (of_base != nullptr && *of_base <= variants[i])) continue;

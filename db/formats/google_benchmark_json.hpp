@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,7 +11,7 @@
 // What a Google Benchmark executable writes with --benchmark_format=json and --benchmark_list_tests.
 namespace tunedb::google_benchmark {
 
-// The repetitions of one run name.
+// The repetitions of one benchmark. Several benchmarks may have the same name.
 struct Run {
   std::string name;  // "BM_copy/size:64/threads:2"
   // Seconds of real time for an iteration, one for each repetition. It is empty if the run failed or was
@@ -19,6 +20,7 @@ struct Run {
   // Its count, center, mean, noise and rates. They come from the aggregates where there are no `times`.
   Measurement summary;
   Metrics metrics;  // The median of each counter over the repetitions, and cpu_time in seconds.
+  std::set<std::string, std::less<>> maximized;  // The counters that are rates.
   // Why it has no time, as `Skip::reason` words it, so that an error is told from a skip.
   std::optional<std::string> skip_reason;
 };
@@ -27,9 +29,8 @@ struct Run {
 struct Result {
   std::string executable;
   std::string host;
-  std::string date;
-  int cpus = 0;
-  std::vector<Run> runs;    // In the order of their first rows.
+  std::string processor;    // "CPU (16 cores, L1 32 KiB, L2 1 MiB)", as far as the file says.
+  std::vector<Run> runs;    // In the order in which the program registered them.
   bool is_cut_off = false;  // The text stops short, as after a crash, so the last run may lack repetitions.
 };
 
@@ -50,11 +51,11 @@ RunState state_of(std::string_view run_name);
 struct Declarations {
   // All states of one sub-benchmark have the same axes, but not every combination of their values need exist.
   std::vector<Subbench> subbenches;
-  std::vector<State> states;  // One for each run name, in their order. Different names give different states.
+  std::vector<State> states;  // A different one for each run name, in their order.
 };
 
 // Where a function is registered with several sets of axes, the shortest keeps the function's name, and the
-// others are named as "BM_copy(arg0,threads)".
+// others are named as "BM_copy(arg0,threads)". A name that comes again is another benchmark, "BM_copy#2".
 Declarations declare(const std::vector<std::string>& run_names);
 
 }  // namespace tunedb::google_benchmark

@@ -71,11 +71,15 @@ RunState state_of(std::string_view run_name) {
 
 Declarations declare(const std::vector<std::string>& run_names) {
   std::vector<RunState> states(run_names.size());
+  std::map<std::string_view, size_t> uses;
   std::ranges::transform(run_names, states.begin(), state_of);
+  for (size_t i = 0; i < states.size(); ++i) {
+    if (const size_t use = ++uses[run_names[i]]; use > 1) states[i].subbench += fmt::format("#{}", use);
+  }
   name_by_axes(states);
   Declarations declared;
   std::map<std::string, uint32_t> subbench_by_name;
-  std::map<std::string, std::string_view> run_by_state;
+  std::set<std::string> states_seen;
   std::set<std::tuple<uint32_t, size_t, std::string>> values_seen;
   for (size_t i = 0; i < states.size(); ++i) {
     RunState& state = states[i];
@@ -84,13 +88,12 @@ Declarations declare(const std::vector<std::string>& run_names) {
       const bool has_other_axes = same != subbench_by_name.end() &&
                                   !std::ranges::equal(declared.subbenches[same->second].axes, state.point, {},
                                                       &Axis::name, &Coordinate::axis);
-      return has_other_axes ||
-             run_by_state.try_emplace(state_key(state.subbench, state.point), run_names[i]).first->second !=
-                 run_names[i];
+      return has_other_axes || states_seen.contains(state_key(state.subbench, state.point));
     };
     // "BM/8" and "BM/arg0:8" would be one state, so the later one becomes a sub-benchmark of its own.
     if (is_taken()) state = {run_names[i]};
     while (is_taken()) state.subbench += '\'';
+    states_seen.insert(state_key(state.subbench, state.point));
     const auto [entry, is_new] = subbench_by_name.try_emplace(state.subbench, declared.subbenches.size());
     if (is_new) declared.subbenches.push_back({.name = state.subbench, .declared = true});
     std::vector<Axis>& axes = declared.subbenches[entry->second].axes;

@@ -16,7 +16,8 @@ google_benchmark::Result whole_runs_in(const fs::path& path, std::string_view te
   try {
     result = google_benchmark::parse_result(text);
   } catch (const Error& cause) {
-    throw Error("{} cannot be read: {}; write it again with --benchmark_out", path.string(), cause.what());
+    throw Error("{} cannot be read as Google Benchmark's JSON: {}; write it again with --benchmark_out",
+                path.string(), cause.what());
   }
   if (result.is_cut_off) {
     on_damage(Error("{} is cut off at byte {}, after {}; run the benchmark again for the rest", path.string(),
@@ -44,7 +45,7 @@ std::shared_ptr<Reader> read_google_benchmark(const fs::path& path, std::string_
 
   const auto reader = std::make_shared<MemoryReader>();
   Sweep& sweep = reader->add_sweep(path, benchmark_of_executable(result.executable));
-  sweep.device = {.name = "CPU", .card = result.host, .is_cpu = true};
+  sweep.device = {.name = result.processor, .card = result.host, .is_cpu = true};
   for (Subbench subbench : declared.subbenches) {
     // A filter may have left values out, so these are no declaration.
     subbench.declared = false;
@@ -64,6 +65,7 @@ std::shared_ptr<Reader> read_google_benchmark(const fs::path& path, std::string_
     }
     Measurement& measurement = trial.measurements.emplace_back(run.summary);
     measurement.state = state;
+    sweep.maximized.insert(run.maximized.begin(), run.maximized.end());
     if (!run.metrics.empty()) measurement.metrics = std::make_shared<const Metrics>(run.metrics);
     if (!run.times.empty()) reader->attach_samples(measurement, run.times);
   }

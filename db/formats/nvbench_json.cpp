@@ -228,7 +228,7 @@ auto within(const std::string& place, Read read) {
 }
 
 const Json& benchmarks_in(const Json& root) {
-  if (!root.contains("benchmarks")) throw ForeignJson("it has no \"benchmarks\"");
+  if (!root.contains("benchmarks")) throw Error("it has no \"benchmarks\"");
   return member(root, "benchmarks");
 }
 

@@ -14,12 +14,6 @@ namespace tunedb::nvbench {
 
 inline constexpr size_t most_json_bytes = size_t{512} << 20;
 
-// The text is sound JSON, but another program's.
-class ForeignJson : public Error {
-public:
-  using Error::Error;
-};
-
 // A device as an executable lists it.
 struct ListedDevice {
   int index = 0;

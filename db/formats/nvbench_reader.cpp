@@ -22,11 +22,9 @@ nvbench::Result parse_file(const fs::path& path, std::string_view text, const On
   try {
     intact = intact_part(text, depth_of_states);
     result = nvbench::parse_result(intact ? *intact : text);
-  } catch (const nvbench::ForeignJson& cause) {
-    throw nvbench::ForeignJson("{} is not NVBench's JSON: {}; write it again with --jsonbin", path.string(),
-                               cause.what());
   } catch (const Error& cause) {
-    throw Error("{} is not NVBench's JSON: {}; write it again with --jsonbin", path.string(), cause.what());
+    throw Error("{} cannot be read as NVBench's JSON: {}; write it again with --jsonbin", path.string(),
+                cause.what());
   }
   if (intact) {
     on_damage(Error("{} is cut off at byte {}, after {}; run the benchmark again for the rest", path.string(),
@@ -229,9 +227,8 @@ std::shared_ptr<Reader> read_nvbench_json(const fs::path& path, std::string_view
   return std::make_shared<NvbenchReader>(path, parse_file(path, text, on_damage));
 }
 
-std::shared_ptr<Reader> read_nvbench_csv(const fs::path& path) {
-  return std::make_shared<NvbenchReader>(path,
-                                         nvbench::parse_csv(path, read_text(path, nvbench::most_json_bytes)));
+std::shared_ptr<Reader> read_nvbench_csv(const fs::path& path, std::string_view text) {
+  return std::make_shared<NvbenchReader>(path, nvbench::parse_csv(path, text));
 }
 
 }  // namespace tunedb

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "util/files.hpp"
+#include "db/formats/text_formats.hpp"
 
 namespace tunedb {
 namespace {
@@ -29,10 +29,21 @@ public:
     return std::nullopt;
   }
 
-  TrialNotes notes(const Trial& /*trial*/) const override { return {}; }
+  // Lets `notes` name the file that the trial came from.
+  void note_origin(Trial& trial, const Sweep& from) {
+    std::string origin = from.source->notes(trial).origin;
+    origins_.push_back(origin.empty() ? fs::absolute(from.file).lexically_normal().string()
+                                      : std::move(origin));
+    trial.locator = std::ssize(origins_) - 1;
+  }
+
+  TrialNotes notes(const Trial& trial) const override {
+    return {.origin = origins_.at(static_cast<size_t>(trial.locator))};
+  }
 
 private:
   std::vector<std::pair<std::shared_ptr<const Source>, int64_t>> places_;
+  std::vector<std::string> origins_;
 };
 
 bool is_from_nvbench(const Sweep& sweep) {
@@ -45,9 +56,9 @@ bool is_variant_file(const Sweep& sweep) {
 
 std::string variant_name_for(const std::string& file, const std::set<std::string>& files) {
   if (files.size() == 1) return std::string(unnamed_variant);
-  const fs::path stem = fs::path(file).stem();
-  const auto shares_it = [&](const std::string& other) { return fs::path(other).stem() == stem; };
-  return stem != base_label && std::ranges::count_if(files, shares_it) == 1 ? stem.string() : file;
+  const std::string stem = result_name(file);
+  const auto shares_it = [&](const std::string& other) { return result_name(other) == stem; };
+  return stem != base_label && std::ranges::count_if(files, shares_it) == 1 ? stem : file;
 }
 
 void move_trials(Sweep& from, Sweep& to, JoinedSource& source) {
@@ -57,6 +68,7 @@ void move_trials(Sweep& from, Sweep& to, JoinedSource& source) {
     return to.add_state(to.add_subbench({from.subbench_name(state)}), from.states[state].point);
   };
   for (Trial& trial : from.trials) {
+    source.note_origin(trial, from);
     trial.workload = to.add_workload(from.workloads[trial.workload]);
     for (Skip& skip : trial.skips) skip.state = state_for(skip.state);
     for (Measurement& measurement : trial.measurements) {
@@ -81,6 +93,7 @@ void join_variant_files(std::vector<Sweep>& sweeps) {
     if (!is_from_nvbench(base) || !base.trials.front().is_base()) continue;
     const auto source = std::make_shared<JoinedSource>();
     for (Trial& trial : base.trials) {
+      source->note_origin(trial, base);
       for (Measurement& measurement : trial.measurements) {
         if (measurement.has_samples()) measurement.locator = source->add(base.source, measurement.locator);
       }

@@ -1,8 +1,10 @@
 #include "db/formats/tuner_json.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "db/formats/configurations.hpp"
+#include "db/formats/text_formats.hpp"
 #include "db/json.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
@@ -33,8 +35,34 @@ std::vector<float> seconds_under(const Json& object, const char* key, double uni
   return seconds;
 }
 
+std::string text_under(const Json& object, const char* key, const std::string& otherwise = "") {
+  return object.contains(key) && object[key].is_string() ? object[key].get<std::string>() : otherwise;
+}
+
+// Kernel Tuner marks a failure under "__error__", or in older files in the place of the time or the
+// objective. The mark is a class's name, or before 0.4.2 the number 1e20.
+void note_failure_mark(const Json& value, bool is_ranked_by, Configuration& configuration) {
+  constexpr double least_mark = 1e20;
+  const bool is_named =
+      value == "CompilationFailedConfig" || value == "RuntimeFailedConfig" || value == "ErrorConfig";
+  const bool is_huge = is_ranked_by && std::abs(number_in_json(value)) >= least_mark;
+  if (configuration.outcome != Outcome::ok || (!is_named && !is_huge)) return;
+  configuration.outcome = value == "CompilationFailedConfig" ? Outcome::build_failed : Outcome::run_failed;
+  configuration.message =
+      is_named ? value.get<std::string>() : "the tuner marked it as failed, with " + value.dump();
+}
+
+// A configuration that was judged by a score may have no time but that of its whole benchmark.
+void time_by_benchmark_if_untimed(Configuration& configuration, const std::string& objective,
+                                  double seconds) {
+  if (!known(configuration.time) && configuration.samples.empty() &&
+      configuration.metrics.contains(objective))
+    configuration.time = seconds;
+}
+
 // None if the entry breaks a restriction, so that it was never built.
-std::optional<Configuration> cached_configuration(const Json& entry, const std::vector<std::string>& names) {
+std::optional<Configuration> cached_configuration(const Json& entry, const std::vector<std::string>& names,
+                                                  const std::string& objective) {
   static const std::set<std::string> bookkeeping = {"time",           "compile_time",  "verification_time",
                                                     "benchmark_time", "strategy_time", "framework_time"};
   Configuration configuration{.time = number_under(entry, "time") * millisecond,
@@ -45,26 +73,22 @@ std::optional<Configuration> cached_configuration(const Json& entry, const std::
   for (const auto& [key, value] : entry.items()) {
     if (std::ranges::count(names, key) > 0) continue;
     if (value.is_number() && !bookkeeping.contains(key)) configuration.metrics[key] = value.get<double>();
-    // A failure's name stands under "__error__", or in older files in the objective's place.
     if (value == "InvalidConfig") return std::nullopt;
-    if (value == "CompilationFailedConfig" || value == "RuntimeFailedConfig" || value == "ErrorConfig") {
-      configuration.outcome =
-          value == "CompilationFailedConfig" ? Outcome::build_failed : Outcome::run_failed;
-      configuration.message = value.get<std::string>();
-    }
+    note_failure_mark(value, key == time_metric || key == objective, configuration);
   }
+  time_by_benchmark_if_untimed(configuration, objective, number_under(entry, "benchmark_time") * millisecond);
   return configuration;
 }
 
 // A tuner names one objective, or a list of them.
 std::string first_objective(const Json& objectives) {
-  return objectives.empty() ? "" : objectives.front().get<std::string>();
+  return objectives.empty() || !objectives.front().is_string() ? "" : objectives.front().get<std::string>();
 }
 
 std::vector<ConfigurationTable> tables_in_cache(std::string_view text, const fs::path& path) {
   // The cache is one object with a key for each configuration, and `Json` is slow to fill such an object.
   const auto json = nlohmann::json::parse(text);
-  ConfigurationTable table{.benchmark = json.value("kernel_name", path.stem().string()),
+  ConfigurationTable table{.benchmark = json.value("kernel_name", result_name(path)),
                            .device = json.value("device_name", "unknown"),
                            .objective = first_objective(json.value("objective", nlohmann::json()))};
   std::vector<std::string> extents;
@@ -73,20 +97,58 @@ std::vector<ConfigurationTable> tables_in_cache(std::string_view text, const fs:
   if (!extents.empty()) table.point = {{"problem_size", join(extents, "x")}};
   const auto names = json.at("tune_params_keys").get<std::vector<std::string>>();
   for (const auto& entry : json.at("cache")) {
-    if (auto configuration = cached_configuration(entry, names))
+    if (auto configuration = cached_configuration(entry, names, table.objective))
       table.configurations.push_back(std::move(*configuration));
   }
   return {std::move(table)};
 }
 
+// Unknown if it is no unit of time.
 double seconds_in_unit(const std::string& unit) {
   // Some published files have the spelling "miliseconds".
   static const std::map<std::string, double> units = {
-      {"s", 1},     {"seconds", 1},         {"ms", 1e-3}, {"milliseconds", 1e-3}, {"miliseconds", 1e-3},
-      {"us", 1e-6}, {"microseconds", 1e-6}, {"ns", 1e-9}, {"nanoseconds", 1e-9}};
+      {"s", 1},     {"seconds", 1}, {"ms", 1e-3},           {"milliseconds", 1e-3}, {"miliseconds", 1e-3},
+      {"us", 1e-6}, {"µs", 1e-6},   {"microseconds", 1e-6}, {"ns", 1e-9},           {"nanoseconds", 1e-9}};
   const auto found = units.find(lowercase(unit));
-  if (found == units.end()) throw Error("'{}' is no unit of time", one_line(unit, 20));
-  return found->second;
+  return found == units.end() ? unknown : found->second;
+}
+
+// Throws Error if a unit is stated, and is not one of time.
+double stated_unit(const std::string& unit, double otherwise) {
+  if (unit.empty()) return otherwise;
+  if (!known(seconds_in_unit(unit))) throw Error("'{}' is no unit of time", one_line(unit, 20));
+  return seconds_in_unit(unit);
+}
+
+// The measurement that is a result's time is called "time", or else is an objective in a unit of time. This
+// is null if there is none.
+Json time_measurement_of(const Json& result) {
+  const std::string objective = first_objective(result.value("objectives", Json()));
+  Json found;
+  for (const Json& measurement : result.value("measurements", Json::array())) {
+    const std::string name = text_under(measurement, "name");
+    if (name == time_metric) return measurement;
+    if (name == objective && known(seconds_in_unit(text_under(measurement, "unit")))) found = measurement;
+  }
+  return found;
+}
+
+// The schema gives `times` no unit. The metadata may name one, and otherwise they share that of the measured
+// time, or are Kernel Tuner's milliseconds.
+double unit_of_times(const Json& metadata, const Json& results) {
+  std::string unit = text_under(metadata, "timeunit");
+  for (const Json& result : results) {
+    if (!unit.empty()) break;
+    unit = text_under(time_measurement_of(result), "unit");
+  }
+  return stated_unit(unit, millisecond);
+}
+
+// KTT names the device outright. The metadata of T4's schema hold what nvidia-smi said.
+std::string device_in(const Json& metadata) {
+  const Json::json_pointer card("/environment/device_query/nvidia-smi/nvidia_smi_log/gpu");
+  return text_under(metadata, "device",
+                    text_under(metadata.contains(card) ? metadata[card] : Json(), "product_name", "unknown"));
 }
 
 Outcome outcome_of_invalidity(const std::string& invalidity) {
@@ -95,7 +157,7 @@ Outcome outcome_of_invalidity(const std::string& invalidity) {
   return invalidity == "timeout" ? Outcome::run_timeout : Outcome::run_failed;
 }
 
-Configuration t4_configuration(const Json& result, double unit) {
+Configuration t4_configuration(const Json& result, const std::string& objective, double unit) {
   const auto invalidity = result.at("invalidity").get<std::string>();
   const Json times = result.value("times", Json::object());
   Configuration configuration{
@@ -104,21 +166,24 @@ Configuration t4_configuration(const Json& result, double unit) {
           number_under(times, times.contains("compilation") ? "compilation" : "compilation_time") * unit};
   if (configuration.outcome != Outcome::ok)
     configuration.message = "its invalidity is " + one_line(invalidity);
+  if (configuration.outcome == Outcome::ok && number_under(result, "correctness") == 0) {
+    configuration.outcome = Outcome::run_failed;
+    configuration.message = "its correctness is 0";
+  }
   // In the results that tunedb writes, `runtimes` are the medians of different states, and no samples.
   if (!result.contains("variant")) configuration.samples = seconds_under(times, "runtimes", unit);
   for (const auto& [name, value] : result.at("configuration").items())
     configuration.values.emplace_back(name, parameter_value(value));
   for (const Json& measurement : result.value("measurements", Json::array())) {
-    const auto name = measurement.at("name").get<std::string>();
-    const double value = number_under(measurement, "value");
-    if (!known(value)) continue;
-    if (name == time_metric) {
-      const std::string own_unit = measurement.value("unit", "");
-      configuration.time = value * (own_unit.empty() ? unit : seconds_in_unit(own_unit));
-    } else {
-      configuration.metrics[name] = value;
-    }
+    const std::string name = text_under(measurement, "name");
+    if (name.empty() || !measurement.contains("value")) continue;
+    note_failure_mark(measurement["value"], name == time_metric || name == objective, configuration);
+    const double value = number_in_json(measurement["value"]);
+    if (known(value) && name != time_metric) configuration.metrics[name] = value;
   }
+  const Json time = time_measurement_of(result);
+  configuration.time = number_under(time, "value") * stated_unit(text_under(time, "unit"), unit);
+  time_by_benchmark_if_untimed(configuration, objective, number_under(times, "benchmark") * unit);
   return configuration;
 }
 
@@ -138,14 +203,16 @@ Point point_described(std::string_view text) {
 
 std::vector<ConfigurationTable> tables_in_t4(std::string_view text, const fs::path& path) {
   const Json json = Json::parse(text);
-  const double unit = seconds_in_unit(json.value("metadata", Json::object()).value("timeunit", "ms"));
+  const Json metadata = json.value("metadata", Json::object());
+  const double unit = unit_of_times(metadata, json.at("results"));
+  const std::string device = device_in(metadata);
   std::vector<ConfigurationTable> tables;
   std::map<std::vector<std::string>, size_t> table_by_origin;
   for (const Json& result : json.at("results")) {
     if (result.at("invalidity") == "constraints") continue;
     // Only tunedb writes these keys.
     const std::vector<std::string> origin = {
-        result.value("benchmark", path.stem().string()), result.value("device", "unknown"),
+        result.value("benchmark", result_name(path)), result.value("device", device),
         result.value("revision", "unknown"), result.value("toolkit", "unknown"),
         result.value("workload", "")};
     const auto [place, is_new] = table_by_origin.try_emplace(origin, tables.size());
@@ -153,7 +220,8 @@ std::vector<ConfigurationTable> tables_in_t4(std::string_view text, const fs::pa
       tables.push_back({origin[0], origin[1], origin[2], origin[3], point_described(origin[4]),
                         first_objective(result.value("objectives", Json()))});
     }
-    tables[place->second].configurations.push_back(t4_configuration(result, unit));
+    ConfigurationTable& table = tables[place->second];
+    table.configurations.push_back(t4_configuration(result, table.objective, unit));
   }
   return tables;
 }

@@ -115,9 +115,6 @@ private:
 
 RecordedTable RecordedTable::read(const fs::path& path) {
   const std::string text = read_text(path, most_bytes);
-  if (text.find('\0') != std::string::npos) {
-    throw Error("{}:1: this is not UTF-8 text; save it as CSV in UTF-8", path.string());
-  }
   for (const char separator : {',', ';', '\t'}) {
     CsvRows rows(text, separator);
     if (reach_header(rows)) return TableReader(path, rows, separator).read();

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "util/text.hpp"
+#include "util/unicode.hpp"
 
 namespace tunedb::chart {
 namespace {
@@ -17,22 +18,6 @@ constexpr std::array<uint8_t, 95> advances{
     63, 28, 28, 58, 28, 97, 63, 61, 63,  63, 41, 52, 39, 63, 59, 82, 59, 59, 52, 64, 34, 64, 84};
 
 bool continues_character(char byte) { return (byte & 0xc0) == 0x80; }
-
-// Gives the length of the character that starts the text, or 0 if that is not one which XML allows.
-size_t character_length(std::string_view text) {
-  const auto first = static_cast<unsigned char>(text.front());
-  if (first < 0x80) return 1;
-  const size_t length = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2;
-  if (first < 0xc2 || first > 0xf4 || text.size() < length) return 0;
-  uint32_t code = first & 0xffU >> (length + 1);
-  for (const char byte : text.substr(1, length - 1)) {
-    if (!continues_character(byte)) return 0;
-    code = code << 6 | (byte & 0x3f);
-  }
-  const bool is_overlong = code < (length == 4 ? 0x10000U : length == 3 ? 0x800U : 0x80U);
-  const bool is_reserved = (code >= 0xd800 && code < 0xe000) || (code | 1) == 0xffff || code > 0x10ffff;
-  return is_overlong || is_reserved ? 0 : length;
-}
 
 // The bytes of the longest start that fits; at least one character.
 size_t fitting_bytes(std::string_view text, Font font, double width) {
@@ -50,9 +35,11 @@ std::string printable(std::string_view text) {
   const std::string line = one_line(text, 600);
   std::string valid;
   for (std::string_view rest = line; !rest.empty();) {
-    const size_t length = character_length(rest);
-    valid += length > 0 ? rest.substr(0, length) : "\uFFFD";
-    rest.remove_prefix(std::max<size_t>(length, 1));
+    const Character character = first_character(rest);
+    // XML also forbids U+FFFE and U+FFFF.
+    const bool is_allowed = character.code >= 0 && (character.code | 1) != 0xffff;
+    valid += is_allowed ? rest.substr(0, character.bytes) : "\uFFFD";
+    rest.remove_prefix(character.bytes);
   }
   return valid;
 }

@@ -74,7 +74,6 @@ TEST_CASE("what could be misread is refused, with its line") {
            {"inst_executed,12x", "not a number"},
            {"inst_executed,-4", "negative"},
            {"inst_executed,4\ninst_executed,5", "k.csv:2: inst_executed: it was given another value"},
-           {std::string("i\0n\0", 4), "UTF-8"},
            {"", "no profiler's table"},
            {details_header, "no kernel"},
            {details_header + "0,k,0,7.0,Duration,,4", "no unit"},

@@ -6,6 +6,7 @@
 #include "report/units.hpp"
 #include "support/standin.hpp"
 #include "util/shell.hpp"
+#include "util/unicode.hpp"
 
 namespace tunedb::test {
 namespace {
@@ -51,6 +52,13 @@ TEST_CASE("a table fits a terminal of any width, and loses no cell") {
 TEST_CASE("long text is wrapped between characters, not bytes") {
   const GridColumn column{.heading = "Text", .texts = {"äääääääääääää b"}};
   CHECK(table_fitted_to({.columns = 8}, {column}) == "Text\n--------\nääääääää\näääää b\n");
+}
+
+TEST_CASE("a Chinese character takes two columns, and an accent none") {
+  CHECK(width_on_terminal("行列 e\u0301\xff") == 7);
+  const GridColumn column{.heading = "Text", .texts = {"矩阵乘法の速さ"}};
+  CHECK(table_fitted_to({.columns = 7}, {column}) == "Text\n-------\n矩阵乘\n法の速\nさ\n");
+  CHECK_HAS(table_fitted_to({.columns = 1}, {column}), "矩");
 }
 
 TEST_CASE("run keeps CCCL's lines for pipes and for CCCL's build directories, and else ranks") {

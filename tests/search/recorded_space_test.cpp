@@ -47,10 +47,7 @@ TEST_CASE("recorded space: a fault is named with its line") {
   const std::vector<std::pair<std::string_view, const char*>> faults = {
       {"", "space.csv:1: no column is named time_ms"},
       {"a,time\n1,2\n", ":1: no column is named time_ms"},
-      {std::string_view("\xff\xfe"
-                        "a\0",
-                        4),
-       ":1: this is not UTF-8"},
+      {std::string_view("a\0,\0", 4), "space.csv is not UTF-8"},
       {"time_ms,a\n1,2\n", ":1: no column comes before"},
       {"a,a,time_ms\n1,2,3\n", ":1: two columns are named 'a'"},
       {",a,time_ms\n1,2,3\n", ":1: column 1 has no name"},

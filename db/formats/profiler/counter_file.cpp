@@ -82,7 +82,6 @@ bool is_nsight_report(const fs::path& path) {
 }
 
 CounterFile parse_counter_file(const fs::path& path, std::string_view text) {
-  if (contains(text, {"\0", 1})) throw Error("{} is not UTF-8 text; save it as CSV in UTF-8", path.string());
   for (const char separator : {',', ';', '\t'}) {
     profiler::Tables tables;
     try {

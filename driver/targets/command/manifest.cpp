@@ -240,8 +240,6 @@ private:
 }  // namespace
 
 std::vector<CommandBenchmark> parse_manifest(std::string_view text, const fs::path& file) {
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
-    throw Error("{} is in UTF-16; save it as UTF-8, as TOML requires", file.string());
   try {
     return ManifestParser(file).benchmarks(toml::parse(text));
   } catch (const toml::parse_error& error) {
