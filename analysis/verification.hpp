@@ -21,6 +21,9 @@ public:
     return covers_all_ && !fresh.empty() ? baseline_.standing(fresh) : VariantResult{};
   }
 
+  // If those runs cover every state, it numbers the states as the case's baseline does.
+  const Baseline& baseline() const { return baseline_; }
+
   const Case results;
 
 private:

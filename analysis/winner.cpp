@@ -1,12 +1,22 @@
 #include "analysis/winner.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "analysis/comparison.hpp"
+#include "analysis/eligibility.hpp"
 #include "analysis/verification.hpp"
 
 namespace tunedb {
 namespace {
+
+// A ranked variant, with the figures that it is judged by.
+struct Contender {
+  VariantResult standing;  // If it is verified, this is from the verification alone.
+  bool is_verified = false;
+  std::vector<Status> verdicts;  // What was last decided of each state; empty unless all have a verdict.
+  double margin = 0;
+};
 
 // Holds the variants of one case against the rules.
 class WinnerTest {
@@ -20,49 +30,90 @@ public:
     rules_.verdict.objective = one.goal.objective;
   }
 
-  // A ranked variant, with the figures that it is judged by.
-  Winner candidate(const VariantResult& standing) const {
+  Contender contender(const VariantResult& standing) const {
     const VariantResult confirmed = verification_.standing(standing.variant);
-    return {confirmed.is_ranked() ? confirmed : standing, confirmed.is_ranked()};
+    Contender found{
+        confirmed.is_ranked() ? confirmed : standing, confirmed.is_ranked(), {}, rules_.verdict.margin};
+    if (found.is_verified && !rules_.judges_again) read_verdicts(found);
+    return found;
   }
 
-  bool is_within_margin(const Winner& w) const { return w.standing.score <= 1 + rules_.verdict.margin; }
-  bool regresses(const Winner& w) const { return 1 / w.standing.min - 1 > rules_.max_regression; }
-  bool is_impossible(const Winner& w) const {
-    return baseline_.impossible(case_.attempts(w.standing.variant)).has_value();
+  static bool gains_enough(const Contender& c) {
+    const bool is_fast_everywhere =
+        !c.verdicts.empty() && std::ranges::count(c.verdicts, Status::fast) == std::ssize(c.verdicts);
+    return std::min(c.standing.score, c.standing.geometric) > 1 + (is_fast_everywhere ? 0 : c.margin);
   }
 
-  bool is_fast_somewhere(const Winner& w) const {
+  bool regresses(const Contender& c) const { return 1 / c.standing.min - 1 > rules_.max_regression; }
+
+  bool is_fast_somewhere(const Contender& c) {
+    if (!c.verdicts.empty()) return std::ranges::count(c.verdicts, Status::fast) > 0;
     const auto is_fast_against = [&](const Attempts& reference) {
-      return std::ranges::any_of(against(reference, w),
-                                 [](const Comparison& c) { return c.verdict.status == Status::fast; });
+      return std::ranges::any_of(against(reference, c),
+                                 [](const Comparison& pair) { return pair.verdict.status == Status::fast; });
     };
-    const Attempts& base = evidence(w).attempts(base_label);
+    const Attempts& base = evidence(c).attempts(base_label);
     // One more run of base, as a long sweep makes, says too little of the spread to overrule what the first
     // found.
-    return is_fast_against(base) || (!w.is_verified && base.size() == 2 && is_fast_against({base.front()}));
+    return is_fast_against(base) || (!c.is_verified && base.size() == 2 && is_fast_against({base.front()}));
+  }
+
+  Winner as_winner(const Contender& c) const {
+    const Baseline& baseline = c.is_verified ? verification_.baseline() : baseline_;
+    const Attempts& attempts = evidence(c).attempts(c.standing.variant);
+    return {c.standing, c.is_verified, baseline.mean_times(attempts), baseline.speedups(attempts)};
   }
 
   // The variant must be one that does not win.
-  PassedOver explain(const VariantResult& standing) const {
+  PassedOver explain(const VariantResult& standing) {
     using Cause = PassedOver::Cause;
-    const Winner w = candidate(standing);
+    const Contender c = contender(standing);
     const auto because = [&](Cause cause, std::string_view undecided = {}) {
-      return PassedOver{standing, w.standing, w.is_verified, cause, undecided};
+      return PassedOver{standing, c.standing, c.is_verified, cause, c.margin, undecided};
     };
-    if (is_impossible(w)) return because(Cause::impossible);
-    if (is_within_margin(w)) return because(Cause::within_margin);
-    if (regresses(w)) return because(Cause::regresses);
-    const std::vector<Comparison> pairs = against(evidence(w).attempts(base_label), w);
-    const auto best = std::ranges::min_element(
-        pairs, {}, [](const Comparison& c) { return std::fmin(c.verdict.diff, INFINITY); });
-    return because(Cause::not_fast, best == pairs.end() ? std::string_view() : best->verdict.reason);
+    if (baseline_.impossible(case_.attempts(standing.variant))) return because(Cause::impossible);
+    if (!gains_enough(c))
+      return because(c.standing.score > 1 + c.margin ? Cause::uneven : Cause::within_margin);
+    if (regresses(c)) return because(Cause::regresses);
+    return because(Cause::not_fast, why_undecided(c));
   }
 
 private:
-  const Case& evidence(const Winner& w) const { return w.is_verified ? verification_.results : case_; }
-  std::vector<Comparison> against(const Attempts& reference, const Winner& w) const {
-    return compare(reference, evidence(w).attempts(w.standing.variant), filter_, rules_.verdict).matched;
+  void read_verdicts(Contender& c) const {
+    std::vector<const Baseline::Found*> latest(baseline_.states().size());
+    const std::vector<Baseline::Found> all =
+        verification_.baseline().measurements(evidence(c).attempts(c.standing.variant));
+    const auto moment = [](const Baseline::Found* f) {
+      return std::pair(f->trial->finished, f->trial->locator);
+    };
+    for (const Baseline::Found& found : all) {
+      if (!found.measurement->verdict || found.trial->judged_by != case_.goal.objective.text_in(*found.sweep))
+        continue;
+      if (latest[found.state] == nullptr || moment(&found) > moment(latest[found.state]))
+        latest[found.state] = &found;
+    }
+    if (std::ranges::count(latest, nullptr) > 0) return;
+    c.verdicts.resize(latest.size());
+    std::ranges::transform(latest, c.verdicts.begin(),
+                           [](const Baseline::Found* f) { return *f->measurement->verdict; });
+    if (const double margin = std::ranges::max(latest, {}, moment)->trial->margin; known(margin))
+      c.margin = margin;
+  }
+
+  std::string_view why_undecided(const Contender& c) {
+    if (!c.verdicts.empty())
+      return std::ranges::count(c.verdicts, Status::ambiguous) > 0 ? "its verification ended undecided" : "";
+    const std::vector<Comparison> pairs = against(evidence(c).attempts(base_label), c);
+    const auto best = std::ranges::min_element(
+        pairs, {}, [](const Comparison& pair) { return std::fmin(pair.verdict.diff, INFINITY); });
+    // The rest of a reason is advice for `compare`.
+    return best == pairs.end() ? "" : best->verdict.reason.substr(0, best->verdict.reason.find(';'));
+  }
+
+  const Case& evidence(const Contender& c) const { return c.is_verified ? verification_.results : case_; }
+  std::vector<Comparison> against(const Attempts& reference, const Contender& c) {
+    return compare(reference, evidence(c).attempts(c.standing.variant), filter_, rules_.verdict, spreads_)
+        .matched;
   }
 
   const Case& case_;
@@ -70,6 +121,7 @@ private:
   const StateFilter& filter_;
   WinnerRules rules_;
   Verification verification_;
+  BaseSpreads spreads_;
 };
 
 }  // namespace
@@ -77,37 +129,40 @@ private:
 std::optional<Winner> winner_of(const Case& one, const StateFilter& filter, const WinnerRules& rules) {
   const Baseline baseline(one, filter);
   if (baseline.states().empty()) return std::nullopt;
-  const WinnerTest test(one, baseline, filter, rules);
+  WinnerTest test(one, baseline, filter, rules);
+  const Eligibility eligibility(one);
+  const auto may_win = [&](std::string_view variant) {
+    return eligibility.may_win(baseline, one.attempts(variant));
+  };
+  const bool must_beat_base = may_win(base_label);
 
   const std::vector<VariantResult> standings = rank(one, baseline);
-  std::vector<Winner> candidates;
-  std::vector<VariantResult> unranked;
+  std::vector<Contender> contenders;
   for (const VariantResult& standing : standings) {
-    if (!standing.is_ranked()) unranked.push_back(standing);
-    if (standing.is_ranked() && standing.variant != base_label)
-      candidates.push_back(test.candidate(standing));
+    if (!standing.is_ranked() || standing.variant == base_label) continue;
+    Contender c = test.contender(standing);
+    if ((!must_beat_base || WinnerTest::gains_enough(c)) && !test.regresses(c))
+      contenders.push_back(std::move(c));
   }
-  const bool can_base_win = baseline.compliance(one.attempts(base_label)).fit == Fit::meets;
-  std::erase_if(candidates, [&](const Winner& w) {
-    return (can_base_win && test.is_within_margin(w)) || test.regresses(w);
+  // A verification by another objective says nothing in a variant's favour.
+  std::ranges::stable_sort(contenders, std::greater(), [&](const Contender& c) {
+    return std::pair(c.is_verified && (one.goal.objective.is_time() || !c.verdicts.empty()),
+                     c.standing.score);
   });
-  // Most verifications are of the fastest variants, which says nothing in their favour by another objective.
-  const bool prefers_verified = one.goal.objective.is_time();
-  std::ranges::stable_sort(candidates, std::greater(), [&](const Winner& w) {
-    return std::pair(prefers_verified && w.is_verified, w.standing.score);
+  const auto first = std::ranges::find_if(contenders, [&](const Contender& c) {
+    return may_win(c.standing.variant) && (!must_beat_base || test.is_fast_somewhere(c));
   });
+  const bool base_wins = first == contenders.end();
+  if (base_wins && !must_beat_base) return std::nullopt;
 
-  const auto first = std::ranges::find_if(candidates, [&](const Winner& w) {
-    return !test.is_impossible(w) && (!can_base_win || test.is_fast_somewhere(w));
-  });
-  if (first == candidates.end() && !can_base_win) return std::nullopt;
-  Winner winner = first == candidates.end() ? Winner{baseline.standing(one.attempts(base_label))} : *first;
-  winner.unranked = std::move(unranked);
-  if (const VariantResult& top = standings.front();
-      first == candidates.end() && top.variant != base_label && top.score > 1)
+  Winner winner = test.as_winner(base_wins ? Contender{baseline.standing(one.attempts(base_label))} : *first);
+  std::ranges::copy_if(standings, std::back_inserter(winner.unranked),
+                       std::not_fn(&VariantResult::is_ranked));
+  if (const VariantResult& top = standings.front(); base_wins && top.variant != base_label && top.score > 1)
     winner.passed_over = test.explain(top);
-  const auto rival = std::ranges::find(candidates, false, &Winner::is_verified);
-  if (winner.is_verified && rival != candidates.end() &&
+  const auto rival = std::ranges::find_if(
+      contenders, [&](const Contender& c) { return !c.is_verified && may_win(c.standing.variant); });
+  if (winner.is_verified && rival != contenders.end() &&
       rival->standing.score > winner.standing.score * (1 + rules.verdict.margin)) {
     winner.unverified_rival = rival->standing.variant;
   }

@@ -9,17 +9,20 @@ namespace tunedb {
 struct WinnerRules {
   VerdictRules verdict;
   double max_regression = INFINITY;  // how much longer than base it may take in any state
+  // The user has given other rules than a verification went by, so its stored verdicts do not count.
+  bool judges_again = false;
 };
 
 // A variant that scores above base, and why it does not win.
 struct PassedOver {
-  enum class Cause { within_margin, regresses, impossible, not_fast };
+  enum class Cause { within_margin, uneven, regresses, impossible, not_fast };
 
   VariantResult standing;  // From all its runs.
   VariantResult judged;    // From the verification alone, if it is verified; otherwise the same.
   bool is_verified = false;
   Cause cause = Cause::within_margin;
-  // For `not_fast`, why its best state is undecided and what would settle it; empty if that state is decided.
+  double margin = 0;  // The one that it was judged by.
+  // For `not_fast`, why a state is undecided; empty if all are decided.
   std::string_view undecided;
 };
 
@@ -27,15 +30,19 @@ struct PassedOver {
 struct Winner {
   VariantResult standing;  // if verified, from the verification alone
   bool is_verified = false;
+  // These two come from the same runs as the standing.
+  MeanTimes times;
+  std::vector<Speedup> speedups;
   // The best of the variants that score above it without having been verified.
   std::string_view unverified_rival;
   std::vector<VariantResult> unranked;    // which had no chance to win
   std::optional<PassedOver> passed_over;  // If base wins, this is the variant that scores highest above it.
 };
 
-// The best variant that really beats base, a verified one before any other; or else base. To really beat base
-// it must score beyond the margin, and be FAST in some state. A base that does not meet the case's goal need
-// not be beaten, and cannot win. None if base has no results, or if nothing can win.
+// The best variant that may win and really beats base, a verified one before any other; or else base. To
+// really beat base it must be FAST in some state, and its score and its geometric mean must lie beyond the
+// margin. What a verification decided of a state is not judged again. A base that does not meet the case's
+// goal need not be beaten, and cannot win. None if base has no results, or if nothing can win.
 std::optional<Winner> winner_of(const Case& one, const StateFilter& filter, const WinnerRules& rules);
 
 }  // namespace tunedb

@@ -11,6 +11,7 @@
 #include "util/parallel.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
+#include "util/time_limit.hpp"
 
 namespace tunedb::cli {
 namespace {
@@ -110,18 +111,24 @@ StrategyMaker chosen_strategy(const Arguments& arguments) {
   return arguments.choice("--strategy", {"guided", "random"}) == "guided" ? guided_strategy : random_strategy;
 }
 
+Case allowed_part_of(const WorkloadResults& results, const SweepPlan& plan) {
+  Case allowed = results.as_case();
+  // `run` measures by time alone, but its ranking must agree with that of `analyze`.
+  if (!plan.is_search) allowed.goal = allowed.stored_goal();
+  keep_allowed(allowed, plan.conditions);
+  return allowed;
+}
+
 void write_ranking(const WorkloadResults& results, const SweepPlan& plan, const RankingOptions& options,
                    Output& out) {
-  Case allowed = results.as_case();
-  keep_allowed(allowed, plan.conditions);
-  write_ranking(allowed, results.wanted_states(), options, out);
+  write_ranking(allowed_part_of(results, plan), results.wanted_states(), options, out);
 }
 
 Sweeping::Sweeping(const Context& context, SweepPlan plan)
     : context_(context),
       plan_(std::move(plan)),
       options_(measuring_options(context)),
-      time_limit_(context.arguments.seconds("--time-limit")),
+      end_(monotonic_seconds() + context.arguments.seconds("--time-limit").value_or(INFINITY)),
       place_(target_place(context)),
       listed_(place_.list()),
       benchmarks_(chosen_benchmarks(context, *listed_)) {
@@ -143,7 +150,6 @@ Sweeping::Sweeping(const Context& context, SweepPlan plan)
 
 void Sweeping::measure(const std::function<void(const PreparedBenchmark&, const SweepPlan&)>& work,
                        const std::function<void(const std::string&, bool)>& on_done) {
-  const double end = monotonic_seconds() + time_limit_.value_or(INFINITY);
   const bool is_base_only = plan_.strategy == nullptr && !context_.arguments.has("--variant");
   options_.builds_variants = !is_base_only;
   // Variants are shared out within a benchmark, and benchmarks without any as a whole.
@@ -158,21 +164,26 @@ void Sweeping::measure(const std::function<void(const PreparedBenchmark&, const 
   Session session(*target, context_.database(), options_);
   session.store().describe_run(measuring_invocation_of(context_));
   for (size_t i = 0; i < benchmarks_.size(); ++i) {
-    if (monotonic_seconds() >= end)
+    if (monotonic_seconds() >= end_)
       return log::warn("the time limit leaves out {} and what follows it", benchmarks_[i]);
     const size_t ahead = std::min<size_t>(options_.jobs, benchmarks_.size() - i);
-    if (is_base_only && ahead > 1 && i % options_.jobs == 0)
-      target->build_ahead(std::span(benchmarks_).subspan(i, ahead));
     const size_t errors_before = log::error_count();
-    session.measure(benchmarks_[i], [&](const PreparedBenchmark& prepared, size_t models_to_come) {
-      SweepPlan plan = plan_;
-      plan.conditions = conditions_for(context_.arguments, prepared.space());
-      plan.variants = named_variants(context_.arguments, prepared.space());
-      const double now = monotonic_seconds();
-      plan.deadline =
-          now + (end - now) / static_cast<double>((benchmarks_.size() - i) * (models_to_come + 1));
-      work(prepared, plan);
-    });
+    try {
+      const TimeLimitScope limit(end_);
+      if (is_base_only && ahead > 1 && i % options_.jobs == 0)
+        target->build_ahead(std::span(benchmarks_).subspan(i, ahead));
+      session.measure(benchmarks_[i], [&](const PreparedBenchmark& prepared, size_t models_to_come) {
+        SweepPlan plan = plan_;
+        plan.conditions = conditions_for(context_.arguments, prepared.space());
+        plan.variants = named_variants(context_.arguments, prepared.space());
+        const double now = monotonic_seconds();
+        plan.deadline =
+            now + (end_ - now) / static_cast<double>((benchmarks_.size() - i) * (models_to_come + 1));
+        work(prepared, plan);
+      });
+    } catch (const TimeIsUp&) {
+      return log::warn("the time was up while {} was being built; the same command goes on", benchmarks_[i]);
+    }
     if (on_done) on_done(benchmarks_[i], log::error_count() == errors_before);
   }
   if (!benchmarks_.empty() && !session.has_found_states() && log::error_count() == 0) {

@@ -25,7 +25,9 @@ StrategyMaker chosen_strategy(const Arguments& arguments);
 SweepPlan plan_of_run(const Arguments& arguments);
 SweepPlan plan_of_search(const Arguments& arguments);
 
-// Ranks the variants that the plan's conditions allow.
+// The variants that are declared now and that the plan's conditions allow, with the goal that ranks them.
+Case allowed_part_of(const WorkloadResults& results, const SweepPlan& plan);
+// Ranks those variants.
 void write_ranking(const WorkloadResults& results, const SweepPlan& plan, const RankingOptions& options,
                    Output& out);
 
@@ -46,7 +48,7 @@ private:
   const Context& context_;
   SweepPlan plan_;
   MeasuringOptions options_;
-  std::optional<double> time_limit_;
+  double end_;  // The time limit runs from before the benchmarks are listed.
   TargetPlace place_;
   std::unique_ptr<BenchmarkList> listed_;
   std::vector<std::string> benchmarks_;

@@ -1,7 +1,7 @@
 #include "cli/cli.hpp"
 #include "cli/measuring.hpp"
 #include "cli/profiling.hpp"
-#include "driver/policies/verify_run.hpp"
+#include "driver/policies/leaders.hpp"
 #include "driver/targets/cmake/cmake_target.hpp"
 #include "driver/targets/cmake/profile_run.hpp"
 #include "driver/targets/cmake/regenerate.hpp"
@@ -16,7 +16,7 @@ constexpr size_t usual_most_profiled_states = 16;
 std::vector<Variant> variants_to_profile(const Arguments& arguments, const Space& space,
                                          const WorkloadResults& results) {
   if (arguments.has("--variant")) return named_variants(arguments, space);
-  std::vector<Variant> best = leaders_of(results, space, 1);
+  std::vector<Variant> best = leaders_in(results, 1);
   if (best.empty() && !space.parameters.empty())
     log::note("no variant is measured in these states, so only base is profiled; name one with --variant");
   return best;
@@ -25,7 +25,8 @@ std::vector<Variant> variants_to_profile(const Arguments& arguments, const Space
 int profile_variants(Context& context) {
   const Arguments& arguments = context.arguments;
   const RooflineOptions shown = roofline_options(arguments);
-  const MeasuringOptions options = measuring_options(context);
+  MeasuringOptions options = measuring_options(context);
+  options.goal_flags.emplace();  // The best variant is the best by the stored goal.
   const size_t most_states = arguments.count("--max-states").value_or(usual_most_profiled_states);
   const fs::path reports = arguments.has("--output-dir") ? context.path(arguments.text("--output-dir"))
                                                          : context.database().parent_path() / "profiles";

@@ -5,6 +5,7 @@
 #include "query/goal_flags.hpp"
 #include "query/plot_flags.hpp"
 #include "util/interrupt.hpp"
+#include "util/text.hpp"
 
 namespace tunedb::cli {
 namespace {
@@ -36,7 +37,8 @@ void check_refining_flags(const Arguments& arguments) {
 }
 
 void refine(const Context& context, const dispatch::TableOptions& wanted) {
-  const MeasuringOptions options = measuring_options(context);
+  MeasuringOptions options = measuring_options(context);
+  options.goal_flags = goal_flags_of(context.arguments);
   const TargetPlace place = target_place(context);
   std::vector<std::string> benchmarks = chosen_benchmarks(context, *place.list());
 
@@ -55,6 +57,11 @@ void refine(const Context& context, const dispatch::TableOptions& wanted) {
   session.store().describe_run(measuring_invocation_of(context));
   for (const std::string& benchmark : benchmarks) {
     session.measure(benchmark, [&](const PreparedBenchmark& prepared, size_t /*models_to_come*/) {
+      if (const Objective& objective = prepared.options.goal.objective; !objective.is_time()) {
+        throw UsageError(
+            "--refine locates only the crossovers of times, and {} is ranked by {}; add --objective time",
+            benchmark, one_line(objective.metric));
+      }
       refine_table(prepared,
                    [&](const std::vector<Sweep>& sweeps) { return table_of(query, sweeps, wanted); });
     });

@@ -4,11 +4,12 @@
 #include "analysis/rough_error.hpp"
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
+#include "driver/policies/leaders.hpp"
 #include "driver/policies/verify_run.hpp"
-#include "driver/search/allowed.hpp"
 #include "query/goal_flags.hpp"
 #include "report/ranking.hpp"
 #include "report/units.hpp"
+#include "report/winner_text.hpp"
 #include "util/log.hpp"
 
 namespace tunedb::cli {
@@ -16,14 +17,14 @@ namespace {
 
 constexpr size_t default_variants = 100;
 constexpr size_t default_leaders = 3;
+// Verifying those takes about as long as this many runs of base.
+constexpr size_t runs_for_verifying = 24;
 
 // The variants that `dispatch` would choose for this workload alone.
 std::vector<Variant> variants_of_table(const WorkloadResults& results, const Space& space,
                                        const SweepPlan& plan) {
   constexpr size_t most_to_verify = 8;
-  Case allowed = results.as_case();
-  keep_allowed(allowed, plan.conditions);
-  const auto table = dispatch::make_table({allowed}, results.wanted_states(),
+  const auto table = dispatch::make_table({allowed_part_of(results, plan)}, results.wanted_states(),
                                           {dispatch::default_max_slowdown, most_to_verify});
   std::vector<Variant> variants;
   for (const size_t number : table ? table->before_noise : std::vector<size_t>()) {
@@ -38,7 +39,7 @@ std::vector<Variant> leaders_to_verify(const WorkloadResults& results, const Spa
   const Case verified = results.as_case().verification();
   std::vector<Variant> leaders = plan.rules.per_state && count > 0
                                      ? variants_of_table(results, space, plan)
-                                     : leaders_of(results, space, count, plan.conditions);
+                                     : leaders_in(results, count, plan.conditions);
   const double to_beat = results.standing(base_label).fit == Fit::meets ? 1 : 0;
   std::erase_if(leaders, [&](const Variant& leader) {
     const std::string label = space.label(leader);
@@ -48,16 +49,45 @@ std::vector<Variant> leaders_to_verify(const WorkloadResults& results, const Spa
   return leaders;
 }
 
+// Once the leaders have their confirmed scores, a variant that was not among them may win or score higher.
+std::vector<Variant> unverified_challenger(const WorkloadResults& results, const Space& space,
+                                           const SweepPlan& plan) {
+  const Case allowed = allowed_part_of(results, plan);
+  const std::optional<Winner> winner = winner_of(allowed, results.wanted_states(), {});
+  if (!winner) return {};
+  const auto variant =
+      space.variant(winner->is_verified ? winner->unverified_rival : winner->standing.variant);
+  return variant ? std::vector<Variant>{*variant} : std::vector<Variant>();
+}
+
 void verify_leaders(const PreparedBenchmark& prepared, size_t count, const SweepPlan& plan) {
-  PairedRules rules = rules_for_scores(prepared.options);
-  rules.deadline = plan.deadline;
-  const auto choose = [&](const WorkloadResults& results) {
-    return leaders_to_verify(results, prepared.space(), count, plan);
-  };
-  for (const VerifiedWorkload& verified : run_verification(prepared, rules, choose)) {
-    for (const VariantResult& standing : rank(verified.fresh.as_case(), verified.fresh.baseline())) {
-      if (standing.variant != base_label) log::note("{}", verified.describe(standing));
+  if (count == 0) return;
+  const auto verify = [&](const std::function<std::vector<Variant>(const WorkloadResults&)>& choose) {
+    PairedRules rules = rules_for_scores(prepared.options);
+    rules.deadline = plan.deadline;
+    for (const VerifiedWorkload& verified : run_verification(prepared, rules, choose)) {
+      for (const VariantResult& standing : rank(verified.fresh.as_case(), verified.fresh.baseline())) {
+        if (standing.variant != base_label) log::note("{}", verified.describe(standing));
+      }
     }
+  };
+  verify([&](const WorkloadResults& results) {
+    return leaders_to_verify(results, prepared.space(), count, plan);
+  });
+  if (plan.rules.per_state || prepared.target.events().now() >= plan.deadline) return;
+  verify(
+      [&](const WorkloadResults& results) { return unverified_challenger(results, prepared.space(), plan); });
+}
+
+// Names the winner that `best` will name.
+void write_conclusion(const WorkloadResults& results, const SweepPlan& plan, Output& out) {
+  const Case allowed = allowed_part_of(results, plan);
+  const std::string sentence =
+      winner_sentence(allowed, results.baseline(), winner_of(allowed, results.wanted_states(), {}));
+  if (out.is_for_people()) {
+    out.paragraph(sentence);
+  } else {
+    log::note("{}", sentence);
   }
 }
 
@@ -90,14 +120,16 @@ int search(Context& context) {
                     standing.is_ranked()
                         ? shown(standing.score, Style::score,
                                 rough_error_of_speedup(results.as_case().attempts(standing.variant)))
-                    : standing.fit == Fit::breaks_requirement ? "breaks --require"
+                    : standing.fit == Fit::breaks_requirement ? "breaks a requirement"
                     : standing.fit == Fit::lacks_metric       ? "lacks a metric"
                                                               : std::string(name_of(standing.outcome)));
         });
     for (const std::string& line : summary) log::note("{}", line);
     verify_leaders(prepared, leaders_wanted(arguments), plan);
-    for (const WorkloadResults& results : prepared.recorder.workloads())
+    for (const WorkloadResults& results : prepared.recorder.workloads()) {
       write_ranking(results, plan, ranking, out);
+      write_conclusion(results, plan, out);
+    }
   });
   return 0;
 }
@@ -105,17 +137,14 @@ int search(Context& context) {
 }  // namespace
 
 SweepPlan plan_of_search(const Arguments& arguments) {
-  // A race knows only the noise of times, and what it dropped for being slow may be the best by another
-  // metric.
-  const bool is_for_time = objective_of(arguments).is_time();
-  return {.rules = {.races = is_for_time && !arguments.has("--no-screening"),
-                    .completes_dropped = !is_for_time,
+  return {.rules = {.races = !arguments.has("--no-screening"),
+                    .completes_dropped = false,
                     .per_state = arguments.has("--per-state"),
                     .most_variants = has_budget(arguments) ? SIZE_MAX : default_variants,
                     .patience = arguments.count("--patience").value_or(SIZE_MAX)},
           .strategy = chosen_strategy(arguments),
           .is_search = true,
-          .runs_kept_back = leaders_wanted(arguments) > 0 ? (default_leaders + 1) * default_repeats : 0};
+          .runs_kept_back = leaders_wanted(arguments) > 0 ? runs_for_verifying : 0};
 }
 
 CommandSpec search_command() {
@@ -132,7 +161,7 @@ CommandSpec search_command() {
                goal_flags() + sweeping_flags(),
       .examples = {"tunedb search -R '.*histogram.even' -a SampleT=I8",
                    "tunedb search --time-limit 1h --where 'ipt * tpb <= 8192'",
-                   "tunedb search --require 'spills == 0 and error < 1e-3'"},
+                   "tunedb search --require 'spills == 0 and error <= 2 * base.error'"},
       .run = search,
       .passes_arguments_on = true};
 }

@@ -12,7 +12,7 @@ std::vector<Variant> named_variants(const Arguments& arguments, const Space& spa
   std::vector<Variant> variants;
   for (const std::string& label : arguments.list("--variant")) {
     const auto variant = space.variant(label);
-    if (!variant || std::ranges::count(variants, *variant) > 0) continue;
+    if (!variant || variant == space.base_variant() || std::ranges::count(variants, *variant) > 0) continue;
     if (!space.holds(*variant))
       throw UsageError("the variant {} lies outside its ranges; see `tunedb list`, or widen its %RANGE%",
                        label);
@@ -36,7 +36,14 @@ void keep_those_with_named_variants(const Arguments& arguments, const BenchmarkL
   }
   if (labels.empty() || std::ranges::count(labels, base_label) > 0) return;
   std::erase_if(benchmarks, [&](const std::string& benchmark) {
-    return named_variants(arguments, registry.space(benchmark)).empty();
+    const Space space = registry.space(benchmark);
+    const auto names_base = [&](const std::string& label) {
+      return space.base_variant() && space.variant(label) == space.base_variant();
+    };
+    const auto of_base = std::ranges::find_if(labels, names_base);
+    if (of_base != labels.end())
+      log::note("{} has base's values, so in {} it is called base", *of_base, benchmark);
+    return named_variants(arguments, space).empty() && of_base == labels.end();
   });
 }
 

@@ -4,11 +4,13 @@
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/paired_flags.hpp"
+#include "driver/policies/leaders.hpp"
 #include "driver/policies/verify_run.hpp"
 #include "query/gate.hpp"
 #include "report/compare_report.hpp"
 #include "util/interrupt.hpp"
 #include "util/log.hpp"
+#include "util/time_limit.hpp"
 
 namespace tunedb::cli {
 namespace {
@@ -40,27 +42,37 @@ int verify(Context& context) {
   std::erase_if(benchmarks, [&](const std::string& benchmark) {
     return !arguments.has("--variant") && std::ranges::count(measured, benchmark) == 0;
   });
-  for (size_t i = 0; i < benchmarks.size(); ++i) {
-    session.measure(benchmarks[i], [&](const PreparedBenchmark& prepared, size_t models_to_come) {
-      const double now = monotonic_seconds();
-      rules.deadline =
-          now + (end - now) / static_cast<double>((benchmarks.size() - i) * (models_to_come + 1));
-      rules.parts_of_command = benchmarks.size();
-      const auto choose = [&](const WorkloadResults& results) {
-        return arguments.has("--variant")
-                   ? named_variants(arguments, prepared.space())
-                   : leaders_of(results, prepared.space(), top, conditions_for(arguments, prepared.space()));
-      };
-      for (const VerifiedWorkload& verified : run_verification(prepared, rules, choose)) {
-        const WorkloadResults& fresh = verified.fresh;
-        for (const VariantResult& standing : rank(fresh.as_case(), fresh.baseline())) {
-          if (standing.variant == base_label) continue;
-          findings.push_back(verified.describe(standing));
-          report.add(verified.verdicts.find(standing.variant)->second.comparisons.front(), standing.score);
+  try {
+    const TimeLimitScope limit(end);
+    for (size_t i = 0; i < benchmarks.size(); ++i) {
+      session.measure(benchmarks[i], [&](const PreparedBenchmark& prepared, size_t models_to_come) {
+        const double now = monotonic_seconds();
+        rules.deadline =
+            now + (end - now) / static_cast<double>((benchmarks.size() - i) * (models_to_come + 1));
+        rules.parts_of_command = benchmarks.size();
+        rules.verdict.objective = prepared.options.goal.objective;
+        report.set_objective(rules.verdict.objective.metric);
+        const auto choose = [&](const WorkloadResults& results) {
+          return arguments.has("--variant")
+                     ? named_variants(arguments, prepared.space())
+                     : leaders_in(results, top, conditions_for(arguments, prepared.space()));
+        };
+        for (const VerifiedWorkload& verified : run_verification(prepared, rules, choose)) {
+          const WorkloadResults& fresh = verified.fresh;
+          for (const VariantResult& standing : rank(fresh.as_case(), fresh.baseline())) {
+            if (standing.variant == base_label) continue;
+            findings.push_back(verified.describe(standing));
+            report.add(verified.verdicts.find(standing.variant)->second.comparisons.front(), standing.score);
+          }
         }
-      }
-    });
+      });
+    }
+  } catch (const TimeIsUp&) {
+    if (!findings.empty())
+      log::warn("the time was up before every benchmark was verified; raise --time-limit");
   }
+  if (findings.empty() && monotonic_seconds() >= end)
+    throw Error("the time was up before any variant was verified; raise --time-limit");
   if (findings.empty() && log::error_count() > 0) return failed;
   if (findings.empty())
     throw Error(

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <array>
+
 #include "driver/search/allowed.hpp"
 #include "query/commands.hpp"
 #include "query/goal_flags.hpp"
@@ -66,10 +69,24 @@ Flags chart_view_flags() {
   return flags;
 }
 
+// Only times have samples.
+constexpr std::array flags_of_samples = {"--alpha", "--variants-pdf", "--variants-ratio"};
+
+Query query_to_rank(Context& context) {
+  Query query = context.query_of_latest();
+  if (std::ranges::none_of(flags_of_samples, [&](const char* flag) { return context.arguments.has(flag); }))
+    return query;
+  query.narrow = [narrow = query.narrow](Case& one) {
+    narrow(one);
+    one.goal.objective = {};
+  };
+  return query;
+}
+
 void draw_view(Context& context, const ChartView& view, double alpha) {
   Plots plots(context, view.flag.names.substr(2) + ".svg");
   const Regex labels(view.flag.value.empty() ? "" : context.arguments.text(view.flag.names));
-  const Query query = context.query_of_allowed();
+  const Query query = query_to_rank(context);
   query.for_each_case([&](const Case& one) {
     plots.add(view.draw(one, Baseline(one, states_in(query.selection), alpha), labels));
   });
@@ -88,8 +105,7 @@ void refuse_two_views(const Arguments& arguments) {
     for (const Flag& flag : chart_view_flags()) views.push_back(flag.names);
     arguments.refuse_together(views);
   }
-  // Only times have samples.
-  for (const char* of_samples : {"--alpha", "--variants-pdf", "--variants-ratio"}) {
+  for (const char* of_samples : flags_of_samples) {
     if (!objective_of(arguments).is_time()) arguments.refuse_together({of_samples, "--objective"});
   }
   for (const char* of_ranking : {"--alpha", "--objective", "--top"})
@@ -108,7 +124,7 @@ ObjectivePair pareto_objectives(const std::string& text) {
 void show_pareto_fronts(Context& context) {
   const ObjectivePair objectives = pareto_objectives(context.arguments.text("--pareto"));
   Plots plots(context);
-  const Query query = context.query_of_allowed();
+  const Query query = query_to_rank(context);
   require_known_metrics({objectives[0].metric, objectives[1].metric}, {&query.results}, query.selection);
   write_pareto_fronts(query, objectives, context.output());
   if (!plots.are_wanted()) return;
@@ -133,7 +149,7 @@ int analyze(Context& context) {
   }
   Plots plots(context);
   const bool dumps = arguments.has("--offload") || arguments.has("--output-dir");
-  const Query query = dumps ? context.query() : context.query_of_allowed();
+  const Query query = dumps || arguments.has("--list-benches") ? context.query() : query_to_rank(context);
   if (dumps) {
     dump(context, query);
   } else if (arguments.has("--coverage")) {

@@ -30,17 +30,15 @@ std::vector<std::string> parts_of_suffix(const Arguments& arguments) {
 int best(Context& context) {
   const Arguments& arguments = context.arguments;
   arguments.refuse_together({"--emit", "--format"});
-  const WinnerRules rules{verdict_rules(arguments),
-                          arguments.fraction("--max-regression").value_or(INFINITY)};
+  const WinnerRules rules{verdict_rules(arguments), arguments.fraction("--max-regression").value_or(INFINITY),
+                          arguments.has("--margin") || arguments.has("--noise-floor")};
   const std::vector<std::string> parts = parts_of_suffix(arguments);
   if (!arguments.has("--emit")) {
-    write_winners(context.query_of_allowed(), rules, context.output());
+    write_winners(context.query_of_latest(), rules, context.output());
   } else if (arguments.choice("--emit", {"comment", "header"}) == "comment") {
-    write_winner_comments(context.query_of_allowed(), rules, context.out);
+    write_winner_comments(context.query_of_latest(), rules, context.out);
   } else {
-    Query query = context.query_of_allowed();
-    if (query.origin.revision.empty()) query.origin.revision = "latest";
-    write_winner_header(query, rules, parts, context.out);
+    write_winner_header(context.query_of_latest(), rules, parts, context.out);
   }
   return 0;
 }

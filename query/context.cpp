@@ -68,7 +68,8 @@ Flag where_flag() {
 
 Flags reading_flags() {
   return selection_flags() +
-         Flags{{"--revision", "LABEL", "Only this revision or git commit; `latest` is the one run last"},
+         Flags{{"--revision", "LABEL",
+                "Only this revision or git commit; `latest` is the one run last, and `all` is every one"},
                {"--device", "TEXT", "Only devices with this in their name"},
                {"--toolkit", "VERSION", "Only this CUDA toolkit"}} +
          format_flags() + place_flags();
@@ -87,7 +88,7 @@ Flags origin_flags(const std::string& revision_names) {
 
 Origin origin_of(const Context& context, const std::string& revision_flag) {
   const Arguments& arguments = context.arguments;
-  const std::string revision = arguments.text(revision_flag);
+  const std::string revision = arguments.text(revision_flag) == "all" ? "" : arguments.text(revision_flag);
   return {revision, arguments.text("--device"), arguments.text("--toolkit"), hash_named(context, revision)};
 }
 
@@ -147,13 +148,21 @@ Query Context::query() {
 }
 
 Query Context::query_of_allowed() {
-  Goal goal = goal_of(arguments);
+  const GoalText flags = goal_flags_of(arguments);
   Query allowed = query();
-  require_known_metrics(goal.metrics(), {&allowed.results}, allowed.selection);
-  allowed.goal = std::move(goal);
+  require_known_metrics(goal_from({.asked = flags}).metrics(), {&allowed.results}, allowed.selection);
   require_fit(arguments.list("--where"), allowed);
-  allowed.narrow = [further = arguments.list("--where")](Case& one) { keep_allowed(one, further); };
+  allowed.narrow = [flags, further = arguments.list("--where")](Case& one) {
+    one.goal = one.stored_goal(flags);
+    keep_allowed(one, further);
+  };
   return allowed;
+}
+
+Query Context::query_of_latest() {
+  Query latest = query_of_allowed();
+  latest.takes_only_latest = !arguments.has("--revision");
+  return latest;
 }
 
 Output& Context::output() {

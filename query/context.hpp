@@ -38,8 +38,11 @@ public:
   // this.
   Reader& open(const std::vector<std::string>& paths);
   Query query();
-  // Without the variants that %WHERE% and --where rule out, and with the goal of --objective and --require.
+  // With only the variants that are declared now and that --where allows. Each case has its stored goal, as
+  // --objective and --require change it.
   Query query_of_allowed();
+  // The same, but of each file's latest revision, unless --revision is given.
+  Query query_of_latest();
   // In the chosen format. It is finished after the command.
   Output& output();
   void finish_output();

@@ -28,8 +28,8 @@ public:
     if (language_ == "json") return parts_.push_back(dispatch::json_table(table));
     const std::string name = language_ == "python" ? "module" : "namespace " + namespace_of(table);
     if (const auto [owner, is_new] = owners_.emplace(name, table.benchmark()); !is_new)
-      throw UsageError("{} and {} cannot share one {}; choose one of them with -R", owner->second,
-                       table.benchmark(), name);
+      throw UsageError("{} and {} cannot share one {}; choose one of them with -R or --revision",
+                       owner->second, table.benchmark(), name);
     if (std::ranges::count(table.variants, 0) > 0 && dispatch::parameters_of(table, 0).empty() &&
         table.times.variants().size() > 1) {
       log::warn("the table of {} picks base, which declares no values, so the code that uses it must {}",
@@ -54,6 +54,18 @@ private:
   std::vector<std::string> parts_;
 };
 
+// The revisions come in the order in which they were first seen.
+std::vector<std::vector<Sweep>> split_by_revision(const std::vector<Sweep>& sweeps) {
+  std::vector<std::vector<Sweep>> revisions;
+  std::map<std::pair<std::string, std::string>, size_t> places;
+  for (const Sweep& sweep : sweeps) {
+    const auto [place, is_new] = places.try_emplace({sweep.label, sweep.toolkit}, revisions.size());
+    if (is_new) revisions.emplace_back();
+    revisions[place->second].push_back(sweep);
+  }
+  return revisions;
+}
+
 int run_dispatch(Context& context) {
   const Arguments& arguments = context.arguments;
   check_dispatch_flags(arguments);
@@ -61,10 +73,10 @@ int run_dispatch(Context& context) {
   const TableOptions options = table_options(arguments);
   Plots plots(context);
 
-  const Query query = context.query_of_allowed();
+  const Query query = context.query_of_latest();
   Emitter emitter(language, arguments.text("--namespace"));
   bool has_table = false;
-  query.for_each_benchmark([&](const std::vector<Sweep>& sweeps) {
+  const auto add_table = [&](const std::vector<Sweep>& sweeps) {
     const std::optional<Table> table = table_of(query, sweeps, options);
     if (!table) return;
     has_table = true;
@@ -72,6 +84,10 @@ int run_dispatch(Context& context) {
     if (!language.empty()) return emitter.add(*table);
     (arguments.has("--states") ? dispatch::write_states : dispatch::write_rules)(*table, context.output());
     if (plots.are_wanted()) plots.add(dispatch::charts_of(*table));
+  };
+  query.for_each_benchmark([&](const std::vector<Sweep>& sweeps) {
+    if (arguments.text("--revision") != "all") return add_table(sweeps);
+    std::ranges::for_each(split_by_revision(sweeps), add_table);
   });
   if (!has_table) throw Error("base has no results, so there is no table; see `tunedb status`");
   if (!language.empty()) context.out << emitter.text();

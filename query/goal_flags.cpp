@@ -5,14 +5,16 @@
 namespace tunedb::query {
 
 Flag objective_flag() {
-  return {"--objective", "METRIC",
-          "What is ranked or judged (default: time); max:METRIC if higher is better"};
+  return {"--objective", "METRIC", "What is judged (default: time); max:METRIC if higher is better"};
 }
 
 Flags goal_flags() {
-  return {objective_flag(),
+  return {{"--objective", "METRIC",
+           "What is ranked (default: the stored goal's, or time); max:METRIC if higher is better"},
           {"--require", "EXPR",
-           "Only variants whose metrics satisfy it in every state, such as 'registers <= 64'", true}};
+           "Only variants that always satisfy it, such as 'size <= 1.02 * base.size'; `none` lifts the "
+           "stored ones",
+           true}};
 }
 
 Objective objective_of(const Arguments& arguments) {

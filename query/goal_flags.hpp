@@ -5,8 +5,7 @@
 #include "model/selection.hpp"
 #include "query/command.hpp"
 
-// A command that lists these flags needs nothing more: `Context::query_of_allowed` and `measuring_options`
-// put the goal into every Case, and `verdict_rules` takes the objective.
+// The flags that change the goal which the database remembers.
 namespace tunedb::query {
 
 Flag objective_flag();

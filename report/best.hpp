@@ -12,7 +12,5 @@ void write_winners(const Query& query, const WinnerRules& rules, Output& out);
 // Visits the same winners, for text that is pasted into source code. Throws Error if there is none.
 void for_each_winner_to_paste(const Query& query, const WinnerRules& rules,
                               const std::function<void(const Case&, const Winner&)>& visit);
-// Why base wins although a variant scores higher, and what would settle it; empty if that is not so.
-std::string why_base_wins(const Winner& winner, const WinnerRules& rules);
 
 }  // namespace tunedb

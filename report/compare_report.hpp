@@ -19,6 +19,8 @@ class CompareReport {
 public:
   CompareReport(CompareOptions options, Output& out);
 
+  // Names the metric of the comparisons that follow.
+  void set_objective(std::string metric) { options_.objective = std::move(metric); }
   // `score` is the compared variant's, where it was verified.
   void add(const Comparisons& comparisons, double score = unknown);
   void summarize();

@@ -13,6 +13,11 @@ namespace {
 // A dropped variant's few samples must put it this far ahead of the leader to be worth a warning.
 constexpr double least_lead_of_dropped = 1.01;
 
+// Compilers and benchmark libraries report these of every benchmark.
+bool comes_unasked(std::string_view metric) {
+  return is_from_compiler(metric) || metric == "cpu_time" || metric == "batch_time";
+}
+
 bool might_lead(const Baseline& baseline, const Attempts& dropped, const std::vector<Speedup>& of_leader) {
   if (baseline.compliance(dropped).fit != Fit::meets) return false;
   const std::vector<Speedup> own = baseline.speedups(dropped);
@@ -38,13 +43,24 @@ void warn_of_dropped(const Case& one, const Baseline& baseline, const std::vecto
 
 }  // namespace
 
+std::string describe_requirements(const Goal& goal) {
+  std::vector<std::string> texts(goal.requirements.size());
+  std::ranges::transform(goal.requirements, texts.begin(),
+                         [](const Requirement& r) { return '\'' + one_line(r.text) + '\''; });
+  return texts.empty() ? "the goal" : join(texts, " and ");
+}
+
 std::string describe_goal(const Case& one, const Baseline& baseline) {
-  const Objective& objective = one.goal.objective;
-  if (objective.is_time()) return "";
-  return fmt::format(
-      "Scored by {}, of which {} is better{}.", objective.metric,
-      baseline.scale().is_maximized() ? "higher" : "lower",
-      baseline.scale().uses_ratios() ? "" : ", and by differences, since it is not always positive");
+  std::vector<std::string> sentences;
+  if (const Objective& objective = one.goal.objective; !objective.is_time()) {
+    sentences.push_back(fmt::format(
+        "Scored by {}, of which {} is better{}.", objective.metric,
+        baseline.scale().is_maximized() ? "higher" : "lower",
+        baseline.scale().uses_ratios() ? "" : ", and by differences, since it is not always positive"));
+  }
+  if (!one.goal.requirements.empty())
+    sentences.push_back("Required: " + describe_requirements(one.goal) + '.');
+  return join(sentences, " ");
 }
 
 std::string describe_breach(const Baseline& baseline, const Compliance& compliance) {
@@ -63,10 +79,18 @@ std::string describe_breach(const Baseline& baseline, const Compliance& complian
                      join(values, " and "));
 }
 
-Metrics goal_metrics(const Case& one, const Baseline& baseline, std::string_view variant) {
+Metrics reported_metrics(const Case& one, const Baseline& baseline, std::string_view variant) {
+  std::set<std::string> names = one.goal.metrics();
+  for (const Attempt& attempt : one.attempts(base_label)) {
+    for (const Measurement& measurement : attempt.trial->measurements) {
+      if (!measurement.metrics) continue;
+      for (const auto& [name, value] : *measurement.metrics) {
+        if (!comes_unasked(name)) names.insert(name);
+      }
+    }
+  }
   Metrics means;
-  for (const std::string& metric : one.goal.metrics())
-    means[metric] = baseline.mean_value(one.attempts(variant), metric);
+  for (const std::string& name : names) means[name] = baseline.mean_value(one.attempts(variant), name);
   return means;
 }
 

@@ -22,6 +22,29 @@ bool has_label(const Sweep& sweep, const std::string& word) {
          (label.size() == word.size() || label[label.size() - word.size() - 1] == '+');
 }
 
+// The sweep that was run last in each file, on each model of device.
+class LatestOfEachFile {
+public:
+  LatestOfEachFile(std::span<const Sweep> all, const std::function<bool(const Sweep&)>& is_wanted) {
+    for (const Sweep& sweep : all) {
+      if (!is_wanted(sweep) || latest_.contains(place_of(sweep))) continue;
+      latest_[place_of(sweep)] = latest_sweep(
+          all, [&](const Sweep& other) { return place_of(other) == place_of(sweep) && is_wanted(other); });
+    }
+  }
+
+  bool supersedes(const Sweep& sweep) const {
+    const auto found = latest_.find(place_of(sweep));
+    return found != latest_.end() && found->second != nullptr && !are_comparable(*found->second, sweep);
+  }
+
+private:
+  using Place = std::pair<std::string_view, std::string_view>;
+  static Place place_of(const Sweep& sweep) { return {sweep.file, sweep.device.name}; }
+
+  std::map<Place, const Sweep*> latest_;
+};
+
 }  // namespace
 
 bool Origin::takes(const Sweep& sweep, std::span<const Sweep> all) const {
@@ -103,7 +126,6 @@ bool Query::wants_variant(std::string_view label) const {
 std::vector<Case> Query::cases_in(const std::vector<Sweep>& sweeps) const {
   std::vector<Case> cases = cases_of(sweeps, selection);
   for (Case& one : cases) {
-    one.goal = goal;
     if (narrow) narrow(one);
   }
   std::erase_if(cases, [](const Case& one) { return one.variants.empty(); });
@@ -114,11 +136,14 @@ void Query::for_each_benchmark(const std::function<void(const std::vector<Sweep>
   SelectionCheck check(selection);
   std::vector<std::string> origins;
   std::vector<std::string> unseen_variants = variants;
+  std::string label_of_base;
   bool has_origin = false;
   const std::vector<std::string> names = selection.benchmarks_among(results.benchmarks());
   const auto use = [&](const SharedSweeps& all) {
+    const LatestOfEachFile latest(
+        *all, [&](const Sweep& sweep) { return takes_only_latest && origin.takes(sweep, *all); });
     const auto is_taken = [&](const Sweep& sweep) {
-      if (origin.takes(sweep, *all)) return true;
+      if (origin.takes(sweep, *all) && !latest.supersedes(sweep)) return true;
       add_once(origins, sweep.label + " on " + sweep.device.name);
       return false;
     };
@@ -130,7 +155,11 @@ void Query::for_each_benchmark(const std::function<void(const std::vector<Sweep>
       has_origin = true;
       check.see(sweep);
       std::erase_if(unseen_variants, [&](const std::string& label) {
-        return std::ranges::count(sweep.trials, label, &Trial::variant) > 0;
+        if (std::ranges::count(sweep.trials, label, &Trial::variant) > 0) return true;
+        if (sweep.space && sweep.space->base_variant() &&
+            sweep.space->variant(label) == sweep.space->base_variant())
+          label_of_base = label;
+        return false;
       });
     }
     if (!sweeps.empty()) visit(sweeps);
@@ -144,6 +173,8 @@ void Query::for_each_benchmark(const std::function<void(const std::vector<Sweep>
     throw Error("no results are of that revision, device and toolkit; there are {}",
                 one_line(join(origins, "; "), 600));
   check.conclude();
+  if (std::ranges::count(unseen_variants, label_of_base) > 0 && !label_of_base.empty())
+    throw Error("{} has base's values, so its results are base's; give `--variant base`", label_of_base);
   if (!unseen_variants.empty())
     throw Error("there is no variant '{}'; `tunedb status --format csv` lists them", unseen_variants.front());
 }

@@ -29,12 +29,14 @@ struct Query {
   Selection selection;
   Origin origin;
   std::vector<std::string> variants;  // empty: all
-  std::function<void(Case&)> narrow;  // If it is set, it may take variants out of each case.
-  Goal goal;                          // Each case is given this.
+  // If it is set, it may take variants out of each case, and give it a goal.
+  std::function<void(Case&)> narrow;
+  // Of what the origin takes, this leaves each file's latest revision on each model of device.
+  bool takes_only_latest = false;
 
   bool wants_variant(std::string_view label) const;
 
-  // The selected cases among one benchmark's sweeps, narrowed and with the goal.
+  // The selected cases among one benchmark's sweeps, after `narrow`.
   std::vector<Case> cases_in(const std::vector<Sweep>& sweeps) const;
 
   // These read a benchmark at a time. They warn of a -b or -a that names nothing, and throw Error if nothing

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/eligibility.hpp"
 #include "analysis/importance.hpp"
 #include "analysis/rough_error.hpp"
 #include "analysis/verification.hpp"
@@ -10,14 +11,12 @@
 #include "report/implausible.hpp"
 #include "report/unfinished.hpp"
 #include "report/units.hpp"
+#include "report/winner_text.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
 namespace {
-
-// A winner is flagged if it takes more than this much longer than base in some state.
-constexpr double regression = 0.01;
 
 // How many variants of a case fared in each way, base aside.
 struct Totals {
@@ -37,14 +36,6 @@ Totals totals_of(const std::vector<VariantResult>& standings) {
                                       : totals.incomplete);
   }
   return totals;
-}
-
-std::string describe_regression(const Baseline& baseline, const Attempts& attempts) {
-  const Speedup worst = std::ranges::min(baseline.speedups(attempts), {}, &Speedup::min);
-  const Baseline::WeightedState& state = baseline.states()[worst.state];
-  const bool has_several = baseline.states().front().subbench != baseline.states().back().subbench;
-  return fmt::format("regresses {:.1f}% at {}{}", 100 * (1 / worst.min - 1),
-                     has_several ? state.subbench_name() + ' ' : "", shown(run_time_part(state.point())));
 }
 
 // The variants that a search dropped show best what a parameter can cost. They ran only in some states, so
@@ -70,22 +61,59 @@ std::vector<VariantScore> scores_with_dropped(const Case& one, const Baseline& b
 }
 
 std::vector<Column> ranking_columns() {
-  auto columns = case_columns({{"variant", "Variant"},
-                               {"score", "Score", Style::score},
-                               {"min", "Min", Style::score},
-                               {"mean", "Mean", Style::score},
-                               {"max", "Max", Style::score},
-                               {"build_ratio", "Build", Style::factor},
-                               {"", "Verified", Style::score},
-                               {"regresses"},
-                               {"", "Note"}});
+  auto columns =
+      case_columns({{"variant", "Variant"}, {"score", "Score", Style::score}, {"", "Time", Style::time}});
+  columns.insert(columns.end() - 2, spread_columns().begin(), spread_columns().end());
   columns.insert(
-      columns.end(),
-      {{"verified_score"}, {"implausible"}, {"parameters"}, {"metrics", "Metrics", Style::metric}});
+      columns.end() - 2,
+      {{"build_ratio"}, {"", "Build", Style::factor}, {"", "Verified", Style::score}, {"regresses"}});
+  columns.insert(columns.end(), {{"verified_score"},
+                                 {"implausible"},
+                                 {"parameters"},
+                                 {"metrics", "Metrics", Style::metric},
+                                 {"", "Note"},
+                                 {"time"}});
   return columns;
 }
 
+void write_ranked_rows(const Case& one, const Baseline& baseline, const Verification& verification,
+                       std::span<const VariantResult> ranked, Output& out) {
+  const bool has_build_times = std::ranges::any_of(
+      ranked, [](const VariantResult& s) { return s.variant != base_label && known(s.build_ratio); });
+  for (const VariantResult& s : ranked) {
+    const Attempts& attempts = one.attempts(s.variant);
+    const std::string doubt = warn_if_implausible(one, baseline, s);
+    const std::string slower = s.score > 1 ? where_slower(one, baseline, baseline.speedups(attempts)) : "";
+    const double verified = s.variant == base_label ? unknown : verification.standing(s.variant).score;
+    const double time = baseline.mean_times(attempts).variant;
+    Row cells = {std::string(s.variant), s.score, time};
+    std::ranges::move(spread_cells(s, baseline), std::back_inserter(cells));
+    cells.insert(cells.end(),
+                 {s.build_ratio, has_build_times ? s.build_ratio : unknown, verified, !slower.empty()});
+    Row row = case_row(one, std::move(cells));
+    row.insert(row.end(), {verified, !doubt.empty(), one.values_in(s.variant),
+                           reported_metrics(one, baseline, s.variant),
+                           doubt + (doubt.empty() || slower.empty() ? "" : ", ") + slower, time});
+    out.row(std::move(row));
+  }
+}
+
 }  // namespace
+
+const std::vector<Column>& spread_columns() {
+  static const std::vector<Column> columns = {{"min"},
+                                              {"mean"},
+                                              {"max"},
+                                              {"", "Min", Style::score},
+                                              {"", "Mean", Style::score},
+                                              {"", "Max", Style::score}};
+  return columns;
+}
+
+Row spread_cells(const Score& score, const Baseline& baseline) {
+  const Score for_people = baseline.states().size() > 1 || score.min != score.max ? score : Score{};
+  return {score.min, score.mean, score.max, for_people.min, for_people.mean, for_people.max};
+}
 
 void write_ranking(const Case& one, const StateFilter& filter, const RankingOptions& options, Output& out) {
   out.columns(ranking_columns());
@@ -99,30 +127,16 @@ void write_ranking(const Case& one, const StateFilter& filter, const RankingOpti
     return;
   }
   const std::vector<VariantResult> standings = rank(one, baseline);
-  const Verification verification(one, baseline, filter, options.alpha);
+  const auto ranked = static_cast<size_t>(std::ranges::count_if(standings, &VariantResult::is_ranked));
+  const auto listed = std::span(standings).first(std::min(options.top, ranked));
   out.heading(heading_of(one));
-  out.precision(
-      typical_error_of_scores(one, std::span(standings).first(std::min(options.top, standings.size()))));
-  for (size_t i = 0; i < std::min(options.top, standings.size()) && standings[i].is_ranked(); ++i) {
-    const VariantResult& s = standings[i];
-    const std::string doubt = warn_if_implausible(one, baseline, s);
-    const bool regresses = s.score > 1 && 1 / s.min - 1 > regression;
-    const double verified = s.variant == base_label ? unknown : verification.standing(s.variant).score;
-    std::vector<std::string> notes;
-    if (!doubt.empty()) notes.push_back(doubt);
-    if (regresses && out.is_for_people())
-      notes.push_back(describe_regression(baseline, one.attempts(s.variant)));
-    Row row = case_row(one, {std::string(s.variant), s.score, s.min, s.mean, s.max, s.build_ratio, verified,
-                             regresses, join(notes, ", ")});
-    row.insert(row.end(),
-               {verified, !doubt.empty(), one.values_in(s.variant), goal_metrics(one, baseline, s.variant)});
-    out.row(std::move(row));
-  }
+  out.precision(typical_error_of_scores(one, listed));
+  write_ranked_rows(one, baseline, Verification(one, baseline, filter, options.alpha), listed, out);
   const Totals totals = totals_of(standings);
   if (const std::string goal = describe_goal(one, baseline); !goal.empty()) out.paragraph(goal);
   if (!standings.front().is_ranked() && totals.ruled_out > 0)
-    log::warn("{}: no variant meets the requirements; loosen --require, or try more variants",
-              heading_of(one));
+    log::warn("{}: no variant meets {}; loosen that, or try more variants", heading_of(one),
+              describe_requirements(one.goal));
   if (totals.failed + totals.incomplete + totals.ruled_out == 0) return;
   out.paragraph(fmt::format(
       "{} ranked, {}{} failed, {} dropped or without all states of base.", count_of(totals.ranked, "variant"),
@@ -139,9 +153,13 @@ void write_ranking(const Query& query, const RankingOptions& options, Output& ou
 
 Coverage CoverageCounter::of(const Case& one, const StateFilter& filter) {
   const Totals totals = totals_of(rank(one, Baseline(one, filter)));
-  Coverage coverage{totals.ranked + totals.incomplete, totals.failed, totals.incomplete};
-  const auto space = one.space();
+  const size_t unranked = totals.incomplete + totals.ruled_out;
+  Coverage coverage{totals.ranked + unranked, totals.failed, unranked};
+  const std::optional<Space>& space = one.space();
   if (!space) return coverage;
+  // Base stands for the variant that has its values.
+  if (const auto base = space->base_variant(); base && Eligibility(one).meets_conditions(space->label(*base)))
+    ++coverage.measured;
   if (!last_counted_ || last_counted_->first != *space) last_counted_ = {*space, space_size_(*space)};
   coverage.total = Digits{last_counted_->second};
   coverage.share = static_cast<double>(coverage.measured + coverage.failed) /

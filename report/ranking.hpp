@@ -15,6 +15,10 @@ struct RankingOptions {
 void write_ranking(const Query& query, const RankingOptions& options, Output& out);
 void write_ranking(const Case& one, const StateFilter& filter, const RankingOptions& options, Output& out);
 
+// The least, mean and greatest speedup. People see them only where there are several.
+const std::vector<Column>& spread_columns();
+Row spread_cells(const Score& score, const Baseline& baseline);
+
 // How much of a case's space has been tried.
 struct Coverage {
   size_t measured = 0;

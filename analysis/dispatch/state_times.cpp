@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/eligibility.hpp"
 #include "analysis/standard_error.hpp"
 #include "util/error.hpp"
 
@@ -10,13 +11,6 @@ namespace {
 
 constexpr size_t most_timed_states = 20'000;
 constexpr size_t most_times = 200'000'000;
-
-bool can_be_shipped(const Baseline& baseline, const Attempts& attempts) {
-  const Trial& latest = *latest_of(attempts).trial;
-  if (baseline.compliance(attempts).fit != Fit::meets) return false;
-  return latest.is_base() || (!is_failure(latest.outcome) && latest.outcome != Outcome::dropped &&
-                              !baseline.impossible(attempts));
-}
 
 // A probe has no trial of base, so what is required against base is checked only in the states around it.
 bool meets(const Goal& goal, const Measurement& measurement) {
@@ -54,8 +48,9 @@ StateTimes::StateTimes(std::vector<Case> cases, const StateFilter& filter, std::
   fill_times();
   for (size_t state = 0; state < first_probe_; ++state) {
     if (known(relative_time(states_[state].fastest, state))) continue;
-    throw Error("no variant of {} meets --require, not even base; loosen it, or measure more variants",
-                title_of(states_[state].sweep->benchmark, states_[state].point()));
+    throw Error(
+        "no variant of {} meets the requirements, not even base; loosen them, or measure more variants",
+        title_of(states_[state].sweep->benchmark, states_[state].point()));
   }
 }
 
@@ -130,9 +125,10 @@ void StateTimes::list_probes(size_t in_case) {
     }
     return entry->second;
   };
+  const Eligibility eligibility(one);
   for (const auto& [label, attempts] : one.variants) {
     for (const auto& [sweep, trial] : attempts) {
-      if (!trial->verifies || !can_be_shipped(baselines_[in_case], attempts)) continue;
+      if (!trial->verifies || !eligibility.may_win(baselines_[in_case], attempts)) continue;
       for (const Measurement& measurement : trial->measurements) {
         if (const auto probe =
                 known(measurement.base_time) ? probe_at(*sweep, measurement.state) : std::nullopt)
@@ -148,7 +144,7 @@ void StateTimes::list_probes(size_t in_case) {
 void StateTimes::fill_times() {
   std::vector<bool> base_ships(cases_.size());
   for (size_t i = 0; i < cases_.size(); ++i)
-    base_ships[i] = can_be_shipped(baselines_[i], cases_[i].attempts(base_label));
+    base_ships[i] = Eligibility(cases_[i]).may_win(baselines_[i], cases_[i].attempts(base_label));
   times_.assign(variants_.size() * states_.size(), INFINITY);
   for (size_t state = 0; state < states_.size(); ++state) {
     const size_t in_case = states_[state].in_case;
@@ -161,8 +157,9 @@ void StateTimes::fill_times() {
     if (slowdown(variant, state) < 0) states_[state].fastest = variant;
   };
   for (size_t i = 0; i < cases_.size(); ++i) {
+    const Eligibility eligibility(cases_[i]);
     for (const auto& [label, attempts] : cases_[i].variants) {
-      if (!can_be_shipped(baselines_[i], attempts)) continue;
+      if (!eligibility.may_win(baselines_[i], attempts)) continue;
       const size_t variant = number_of(label);
       works_[variant * cases_.size() + i] = true;
       for (const Speedup& one : baselines_[i].speedups(attempts))

@@ -23,17 +23,15 @@ double price_of(const Attempts& attempts) {
          std::fmax(0, trial.run_time) * samples_in_race / std::max(samples, samples_in_race);
 }
 
-// A variant that breaks a requirement has no score, but still shows a strategy where good ones lie.
-double score_whatever_required(const Baseline& baseline, const VariantResult& standing,
-                               const Attempts& attempts) {
-  const bool is_only_ruled_out = standing.fit == Fit::breaks_requirement && standing.outcome == Outcome::ok;
-  return is_only_ruled_out ? baseline.score(baseline.speedups(attempts)).score : standing.score;
-}
-
 }  // namespace
 
-SweepPolicy::SweepPolicy(const WorkloadResults& own, const Space& space, SweepRules rules, Source source)
-    : Policy(own), space_(space), rules_(std::move(rules)), source_(std::move(source)) {}
+SweepPolicy::SweepPolicy(const WorkloadResults& workload, const Space& space, SweepRules rules, Source source)
+    : Policy(workload),
+      space_(space),
+      rules_(std::move(rules)),
+      source_(std::move(source)),
+      eligibility_(workload.as_case(), rules_.conditions),
+      base_variant_(space.base_variant()) {}
 
 std::vector<State> SweepPolicy::base_due(size_t card, const Sweep& sweep) {
   if (cards_with_base_.contains(card)) return {};
@@ -42,7 +40,10 @@ std::vector<State> SweepPolicy::base_due(size_t card, const Sweep& sweep) {
   cards_with_base_.insert(card);
   if (!predictor_) require_metrics_of_base();
   // Only now is it known which states a variant must have.
-  if (!predictor_ && !results.baseline().states().empty()) take_stock();
+  if (!predictor_ && !results.baseline().states().empty()) {
+    if (on_goal_checked) on_goal_checked();
+    load_stored_results();
+  }
   return {};
 }
 
@@ -54,7 +55,12 @@ void SweepPolicy::require_metrics_of_base() const {
   for (const auto& [variant, attempts] : all.variants) {
     for (const Attempt& attempt : attempts) names.see(*attempt.trial);
   }
-  names.conclude("no result of " + title);
+  try {
+    names.conclude("no result of " + title);
+  } catch (const UsageError& cause) {
+    // The name may be one that an earlier search left in the database.
+    throw UsageError("{}; name one of those, or give `--require none` or `--objective time`", cause.what());
+  }
   if (all.goal.objective.is_time()) return;
   const Baseline timed({all.sweep, all.workload, all.variants}, results.wanted_states());
   const size_t lacking = timed.states().size() - results.baseline().states().size();
@@ -64,43 +70,56 @@ void SweepPolicy::require_metrics_of_base() const {
       title, one_line(all.goal.objective.metric), count_of(lacking, "state"));
 }
 
-void SweepPolicy::take_stock() {
-  predictor_.emplace(results.baseline(), results.standing(base_label).fit == Fit::meets, rules_.per_state);
+void SweepPolicy::load_stored_results() {
+  const Attempts& base = results.as_case().attempts(base_label);
+  predictor_.emplace(results.baseline(), eligibility_.may_win(results.baseline(), base), rules_.per_state);
   leaders_ = StateLeaders(results.baseline().states().size());
   scale_ = results.baseline().scale();
+  if (base_variant_ && source_.strategy) tell_strategy(*base_variant_, 1, base);
   std::vector<const Attempts*> in_measured_order;
-  for (const auto& [variant, attempts] : results.as_case().variants) {
-    if (variant != base_label) in_measured_order.push_back(&attempts);
+  for (const auto& [label, attempts] : results.as_case().variants) {
+    if (label != base_label) in_measured_order.push_back(&attempts);
   }
   std::ranges::sort(in_measured_order, {},
                     [](const Attempts* attempts) { return attempts->front().trial->locator; });
-  variants_ = in_measured_order.size();
   for (const Attempts* attempts : in_measured_order) {
     const VariantResult standing = results.baseline().standing(*attempts);
-    const std::optional<Variant> variant = space_.variant(standing.variant);
-    const bool is_own = variant && source_.owns(*variant);
-    if (is_own) --source_.size;
-    // A label that is spelled otherwise now would be stored as another variant.
-    if (is_own && is_unfinished(standing) && space_.label(*variant) == standing.variant) {
-      unfinished_.push_back({*variant, std::string(standing.variant)});
+    const bool is_ours = is_ours_to_finish(standing.variant);
+    // What is no longer declared uses none of the budget, but still shows the strategy where good variants
+    // lie.
+    if (!is_ours && !eligibility_.is_declared(standing.variant)) {
+      report_to_strategy(standing, *attempts);
+      continue;
+    }
+    ++variants_;
+    if (is_ours) --source_.size;
+    if (is_ours && is_unfinished(standing)) {
+      unfinished_.push_back({*space_.variant(standing.variant), std::string(standing.variant)});
     } else {
-      account_for(standing, variant);
+      account_for(standing);
     }
   }
-  take_up_wrongly_dropped();
+  resume_wrongly_dropped();
+}
+
+bool SweepPolicy::is_ours_to_finish(std::string_view label) const {
+  const std::optional<Variant> variant = space_.variant(label);
+  // A label that is spelled otherwise now would be stored as another variant.
+  return variant && variant != base_variant_ && source_.is_in_share(*variant) &&
+         space_.label(*variant) == label;
 }
 
 // A contender may have been interrupted before its full measurement, or have lost to one that then failed.
-void SweepPolicy::take_up_wrongly_dropped() {
+void SweepPolicy::resume_wrongly_dropped() {
   for (auto after = dropped_.end(); after != dropped_.begin();) {
-    const auto own = std::prev(after);
-    if (!rules_.per_state && std::log(own->first) <= predictor_->log_best()) break;
+    const auto entry = std::prev(after);
+    if (!rules_.per_state && std::log(entry->first) <= predictor_->log_best()) break;
     if (rules_.per_state &&
-        !leaders_.may_lead(results.baseline(), results.as_case().attempts(own->second.label))) {
+        !leaders_.may_lead(results.baseline(), results.as_case().attempts(entry->second.label))) {
       --after;
       continue;
     }
-    unfinished_.push_back(std::move(dropped_.extract(own).mapped()));
+    unfinished_.push_back(std::move(dropped_.extract(entry).mapped()));
     --counts_.done;
     --counts_.dropped;
   }
@@ -114,42 +133,66 @@ bool SweepPolicy::is_unfinished(const VariantResult& standing) const {
   return is_failure(standing.outcome) || !results.variant_lacks(standing.variant, rules_.repeats).empty();
 }
 
-void SweepPolicy::account_for(const VariantResult& standing, const std::optional<Variant>& variant) {
-  ++counts_.done;
-  counts_.failed += is_failure(standing.outcome) ? 1 : 0;
-  const bool is_ruled_out = standing.fit != Fit::meets;
-  counts_.ruled_out += is_ruled_out ? 1 : 0;
-  counts_.dropped += standing.outcome == Outcome::dropped && !is_ruled_out ? 1 : 0;
+void SweepPolicy::account_for(const VariantResult& standing) {
   const Attempts& attempts = results.as_case().attempts(standing.variant);
-  const bool is_competing = standing.is_ranked() && is_eligible(standing, variant);
-  const bool is_best = is_competing && !(standing.score <= best_.score);
-  since_gain_ = is_best && !(standing.score <= best_.score * (1 + least_gain)) ? 0 : since_gain_ + 1;
-  if (is_best) best_ = standing;
-  // A variant that skips a state has no score, and may still be the best in another.
-  const bool may_lead = !is_failure(standing.outcome) && standing.outcome != Outcome::dropped &&
-                        !is_ruled_out && is_eligible(standing, variant);
-  if (rules_.per_state && may_lead && leaders_.learn(results.baseline(), attempts)) since_gain_ = 0;
-
-  double score = score_whatever_required(results.baseline(), standing, attempts);
-  if (rules_.races || standing.outcome == Outcome::dropped) {
-    const double partial = predictor_->partial_score(results.baseline(), attempts);
-    if (is_competing) predictor_->learn(partial, score);
-    complete_ += is_competing ? 1 : 0;
-    if (standing.outcome == Outcome::dropped) score = std::exp(predictor_->predict(partial).log_score);
+  count_outcome(standing);
+  ++since_gain_;
+  if (eligibility_.may_win(results.baseline(), attempts)) {
+    update_leaders(standing, attempts);
+    train_predictor(standing, attempts);
   }
-  if (rules_.races && standing.outcome == Outcome::dropped && !is_ruled_out &&
-      (known(score) || rules_.per_state) && variant && source_.owns(*variant) &&
-      space_.label(*variant) == standing.variant) {
-    dropped_.emplace(std::fmax(0, score), Candidate{*variant, std::string(standing.variant)});
-  }
-  if (!source_.strategy || !variant) return;
-  tell_strategy(*variant, score, attempts);
-  source_.strategy->tell_price(*variant, price_of(attempts));
+  if (standing.outcome == Outcome::dropped) remember_dropped(standing, estimated_score(standing, attempts));
+  report_to_strategy(standing, attempts);
 }
 
-bool SweepPolicy::is_eligible(const VariantResult& standing, const std::optional<Variant>& variant) const {
-  return !results.baseline().impossible(results.as_case().attempts(standing.variant)) &&
-         (!variant || !rules_.allows || rules_.allows(*variant));
+void SweepPolicy::count_outcome(const VariantResult& standing) {
+  ++counts_.done;
+  if (is_failure(standing.outcome)) {
+    ++counts_.failed;
+  } else if (standing.fit != Fit::meets) {
+    ++counts_.ruled_out;
+  } else if (standing.outcome == Outcome::dropped) {
+    ++counts_.dropped;
+  }
+}
+
+// A gain renews the patience.
+void SweepPolicy::update_leaders(const VariantResult& standing, const Attempts& attempts) {
+  // A variant that skips a state has no score, and may still be the best in another.
+  if (rules_.per_state && leaders_.learn(results.baseline(), attempts)) since_gain_ = 0;
+  if (!standing.is_ranked() || standing.score <= best_.score) return;
+  if (!best_.is_ranked() || standing.score > best_.score * (1 + least_gain)) since_gain_ = 0;
+  best_ = standing;
+}
+
+void SweepPolicy::train_predictor(const VariantResult& standing, const Attempts& attempts) {
+  if (!rules_.races || !standing.is_ranked()) return;
+  predictor_->learn(predictor_->partial_score(results.baseline(), attempts), standing.score);
+  ++complete_;
+}
+
+// A variant that was dropped or breaks a requirement has no score, but still shows where good ones lie.
+double SweepPolicy::estimated_score(const VariantResult& standing, const Attempts& attempts) const {
+  const Baseline& baseline = results.baseline();
+  if (standing.outcome == Outcome::dropped)
+    return std::exp(predictor_->predict(predictor_->partial_score(baseline, attempts)).log_score);
+  if (standing.outcome == Outcome::ok && standing.fit == Fit::breaks_requirement)
+    return baseline.score(baseline.speedups(attempts)).score;
+  return standing.score;
+}
+
+void SweepPolicy::remember_dropped(const VariantResult& standing, double score) {
+  const bool could_return = standing.fit == Fit::meets && (known(score) || rules_.per_state);
+  if (!rules_.races || !could_return || !is_ours_to_finish(standing.variant)) return;
+  dropped_.emplace(std::fmax(0, score),
+                   Candidate{*space_.variant(standing.variant), std::string(standing.variant)});
+}
+
+void SweepPolicy::report_to_strategy(const VariantResult& standing, const Attempts& attempts) {
+  const std::optional<Variant> variant = space_.variant(standing.variant);
+  if (!source_.strategy || !variant || variant == base_variant_) return;
+  tell_strategy(*variant, estimated_score(standing, attempts), attempts);
+  source_.strategy->tell_price(*variant, price_of(attempts));
 }
 
 void SweepPolicy::tell_strategy(const Variant& variant, double score, const Attempts& attempts) {
@@ -164,28 +207,28 @@ void SweepPolicy::tell_strategy(const Variant& variant, double score, const Atte
 }
 
 // A metric's first value at or below zero changes every score, and so can a new extreme after that.
-void SweepPolicy::follow_scale() {
+void SweepPolicy::rescore_if_scale_changed() {
   if (results.baseline().scale().agrees_with(scale_)) return;
   scale_ = results.baseline().scale();
   best_ = {};
   for (const auto& [label, attempts] : results.as_case().variants) {
     const VariantResult standing = results.baseline().standing(attempts);
-    const std::optional<Variant> variant = space_.variant(label);
     if (label == base_label || standing.outcome != Outcome::ok) continue;
-    if (standing.is_ranked() && is_eligible(standing, variant) && !(standing.score <= best_.score) &&
-        !under_way_.contains(label))
+    if (standing.is_ranked() && !(standing.score <= best_.score) && !under_way_.contains(label) &&
+        eligibility_.may_win(results.baseline(), attempts))
       best_ = standing;
-    if (source_.strategy && variant)
-      tell_strategy(*variant, score_whatever_required(results.baseline(), standing, attempts), attempts);
+    const std::optional<Variant> variant = space_.variant(label);
+    if (source_.strategy && variant) tell_strategy(*variant, estimated_score(standing, attempts), attempts);
   }
 }
 
-bool SweepPolicy::is_known(const std::string& label) const {
-  return under_way_.contains(label) || results.as_case().variants.contains(label);
+bool SweepPolicy::is_known(const Variant& variant) const {
+  const std::string label = space_.label(variant);
+  return variant == base_variant_ || under_way_.contains(label) || results.as_case().variants.contains(label);
 }
 
 void SweepPolicy::suggest(const Variant& variant) {
-  if (!is_known(space_.label(variant))) suggested_.push_back(variant);
+  if (!is_known(variant)) suggested_.push_back(variant);
 }
 
 double SweepPolicy::variants_left() const {
@@ -213,8 +256,8 @@ std::optional<Candidate> SweepPolicy::next_variant() {
                    : source_.strategy  ? source_.strategy->ask()
                                        : std::nullopt;
     if (!variant) break;
+    if (is_known(*variant)) continue;
     std::string label = space_.label(*variant);
-    if (is_known(label)) continue;
     ++variants_;
     --source_.size;
     under_way_.emplace(label, *variant);
@@ -225,10 +268,8 @@ std::optional<Candidate> SweepPolicy::next_variant() {
 
 void SweepPolicy::built(const Candidate& candidate) {
   if (!rules_.races || results.as_case().variants.contains(candidate.label)) return;
-  const bool may_race =
-      predictor_->is_trained() || complete_ + setting_standard_.size() >= fewest_complete_variants;
-  if (!setting_standard_.contains(candidate.label))
-    (may_race ? racing_ : setting_standard_).insert(candidate.label);
+  const bool may_race = predictor_->is_trained() || complete_ + training_.size() >= fewest_complete_variants;
+  if (!training_.contains(candidate.label)) (may_race ? racing_ : training_).insert(candidate.label);
 }
 
 bool SweepPolicy::is_contender(const std::string& label) const {
@@ -268,17 +309,17 @@ void SweepPolicy::review(const Sweep& sweep, std::vector<TrialRecord>& group) {
 }
 
 void SweepPolicy::finished(const Candidate& candidate) {
-  follow_scale();
+  rescore_if_scale_changed();
   under_way_.erase(candidate.label);
-  setting_standard_.erase(candidate.label);
+  training_.erase(candidate.label);
   racing_.erase(candidate.label);
   race_.remove(candidate.label);
   if (!results.as_case().variants.contains(candidate.label)) return;
   const VariantResult standing = results.standing(candidate.label);
-  account_for(standing, candidate.variant);
+  account_for(standing);
   ++counts_.done_now;
   if (on_finished) on_finished(standing);
-  if (under_way_.empty()) take_up_wrongly_dropped();
+  if (under_way_.empty()) resume_wrongly_dropped();
 }
 
 }  // namespace tunedb

@@ -3,6 +3,7 @@
 #include <deque>
 #include <set>
 
+#include "analysis/eligibility.hpp"
 #include "driver/engine/policy.hpp"
 #include "driver/policies/race.hpp"
 #include "driver/policies/state_leaders.hpp"
@@ -19,8 +20,7 @@ struct SweepRules {
   bool per_state = false;           // The best variant of each state is wanted, and not only the best score.
   size_t most_variants = SIZE_MAX;  // Stored ones count too.
   size_t patience = SIZE_MAX;
-  // If this is set, the stored variants that it refuses set no standard for the others.
-  std::function<bool(const Variant&)> allows;
+  std::vector<std::string> conditions;  // These hold besides the space's.
 };
 
 // The policy of `run` and `search`: base, then what is unfinished, then what a strategy proposes.
@@ -40,10 +40,10 @@ public:
     std::unique_ptr<Strategy> strategy;  // Without one, only suggested variants are new.
     double size = 0;                     // About how many the strategy can propose in all.
     // Tells which of the stored variants are this policy's to finish.
-    std::function<bool(const Variant&)> owns;
+    std::function<bool(const Variant&)> is_in_share;
   };
 
-  SweepPolicy(const WorkloadResults& own, const Space& space, SweepRules rules, Source source);
+  SweepPolicy(const WorkloadResults& workload, const Space& space, SweepRules rules, Source source);
 
   // Has a variant measured ahead of the strategy's proposals, unless it is known here.
   void suggest(const Variant& variant);
@@ -51,6 +51,8 @@ public:
   // The best of the variants; it is unranked if none has a score yet.
   const VariantResult& best() const { return best_; }
   std::function<void(const VariantResult&)> on_finished;
+  // It is called once base has shown that it has the metrics which the goal names.
+  std::function<void()> on_goal_checked;
 
   std::vector<State> base_due(size_t card, const Sweep& sweep) override;
   double variants_left() const override;
@@ -62,28 +64,36 @@ public:
 
 private:
   void require_metrics_of_base() const;
-  void take_stock();
-  void take_up_wrongly_dropped();
+  void load_stored_results();
+  void resume_wrongly_dropped();
   bool is_unfinished(const VariantResult& standing) const;
+  bool is_ours_to_finish(std::string_view label) const;
   bool is_contender(const std::string& label) const;
-  bool is_known(const std::string& label) const;
-  void account_for(const VariantResult& standing, const std::optional<Variant>& variant);
-  bool is_eligible(const VariantResult& standing, const std::optional<Variant>& variant) const;
+  bool is_known(const Variant& variant) const;
+  // The steps of taking in a variant that has come to an end.
+  void account_for(const VariantResult& standing);
+  void count_outcome(const VariantResult& standing);
+  void update_leaders(const VariantResult& standing, const Attempts& attempts);
+  void train_predictor(const VariantResult& standing, const Attempts& attempts);
+  double estimated_score(const VariantResult& standing, const Attempts& attempts) const;
+  void remember_dropped(const VariantResult& standing, double score);
+  void report_to_strategy(const VariantResult& standing, const Attempts& attempts);
   void tell_strategy(const Variant& variant, double score, const Attempts& attempts);
-  void follow_scale();
+  void rescore_if_scale_changed();
 
   const Space& space_;
   SweepRules rules_;
   Source source_;
-  std::optional<EarlyStopPredictor> predictor_;  // It is there once stock is taken.
+  Eligibility eligibility_;
+  std::optional<Variant> base_variant_;          // It is never measured, because base stands for it.
+  std::optional<EarlyStopPredictor> predictor_;  // It is there once the stored results are loaded.
   StateLeaders leaders_{0};                      // Only a search for the best of each state keeps these.
   std::set<size_t> cards_with_base_;
   std::deque<Candidate> unfinished_;
   std::deque<Variant> suggested_;
   std::map<std::string, Variant> under_way_;
-  std::set<std::string>
-      setting_standard_;          // These are measured in full without a race, to train the predictor.
-  std::set<std::string> racing_;  // These wait for their few samples.
+  std::set<std::string> training_;  // These are measured in full without a race, to train the predictor.
+  std::set<std::string> racing_;    // These wait for their few samples.
   Race race_;
   // The variants that were dropped, by their estimated scores.
   std::multimap<double, Candidate> dropped_;

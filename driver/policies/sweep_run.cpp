@@ -38,11 +38,16 @@ std::vector<Variant> hints_for(const PreparedBenchmark& prepared, const Point& w
   return hints;
 }
 
-std::vector<VariantResult> winners_of(const Case& one) {
+std::vector<VariantResult> two_best_of(const Case& one) {
   std::vector<VariantResult> standings = rank(one, Baseline(one, every_state));
   std::erase_if(standings, [](const VariantResult& s) { return !s.is_ranked() || s.variant == base_label; });
   standings.resize(std::min<size_t>(standings.size(), 2));
   return standings;
+}
+
+double count_besides_base(const Domain& domain, const Space& space) {
+  const std::optional<Variant> base = space.base_variant();
+  return count_variants(domain) - (base && domain.holds(*base) ? 1 : 0);
 }
 
 // A shard's share of `count` things.
@@ -51,9 +56,9 @@ size_t share_of(size_t count, const Shard& shard) {
 }
 
 // Lets a strategy propose only so many, whether or not they turn out to be stored.
-class Rationed : public Strategy {
+class FirstOfOrder : public Strategy {
 public:
-  Rationed(Shuffle order, size_t ration) : order_(std::move(order)), left_(ration) {}
+  FirstOfOrder(Shuffle order, size_t count) : order_(std::move(order)), left_(count) {}
   std::optional<Variant> ask() override { return left_ == 0 ? std::nullopt : (--left_, order_.next()); }
   void tell(const Variant& /*variant*/, std::optional<double> /*cost*/) override {}
 
@@ -74,20 +79,26 @@ public:
     if (!plan.is_search) return;
     cases_ = cases_of(prepared.recorder.sweeps(), {});
     for (Case& one : cases_) one.goal = prepared.options.goal;
-    std::ranges::transform(cases_, std::back_inserter(winners_), winners_of);
+    std::ranges::transform(cases_, std::back_inserter(winners_), two_best_of);
   }
 
   SweepPolicy& add(const WorkloadResults& results) {
     // Each workload's odd variants fall to another shard.
     const Shard shard{(plan_.shard.index + policies_.size()) % plan_.shard.count, plan_.shard.count};
     SweepRules rules = plan_.rules;
-    rules.allows = domain_.allows;
+    rules.conditions = plan_.conditions;
+    // A race knows only the noise of times, and what it dropped for being slow may be the best by another
+    // metric.
+    if (!prepared_.options.goal.objective.is_time()) {
+      rules.races = false;
+      rules.completes_dropped = true;
+    }
     std::unique_ptr<Strategy> strategy;
     const double size = variants_per_workload() / static_cast<double>(shard.count);
     if (plan_.strategy != nullptr && shard.count > 1 && !plan_.is_search) {
       // The shards together take the same first variants of the order as one process would.
-      strategy = std::make_unique<Rationed>(Shuffle(domain_, plan_.seed, shard),
-                                            share_of(rules.most_variants, shard));
+      strategy = std::make_unique<FirstOfOrder>(Shuffle(domain_, plan_.seed, shard),
+                                                share_of(rules.most_variants, shard));
       rules.most_variants = SIZE_MAX;
     } else if (plan_.strategy != nullptr) {
       StrategySetup setup{domain_, plan_.seed, shard,
@@ -100,7 +111,7 @@ public:
     }
     SweepPolicy& policy = policies_.emplace_back(
         results, prepared_.space(), rules,
-        SweepPolicy::Source{std::move(strategy), shard.count > 1 ? size : domain_size_, ownership(shard)});
+        SweepPolicy::Source{std::move(strategy), shard.count > 1 ? size : domain_size_, share_test(shard)});
     for (size_t i = 0; i < plan_.variants.size(); ++i) {
       if (shard.takes(i)) policy.suggest(plan_.variants[i]);
     }
@@ -139,7 +150,8 @@ private:
            share_of(plan_.rules.most_variants - std::min(inherited, plan_.rules.most_variants), shard);
   }
 
-  std::function<bool(const Variant&)> ownership(const Shard& shard) const {
+  // Tells which variants fall to a shard.
+  std::function<bool(const Variant&)> share_test(const Shard& shard) const {
     if (plan_.strategy == nullptr) {
       return [this, shard](const Variant& variant) {
         const auto named = std::ranges::find(plan_.variants, variant);
@@ -168,14 +180,14 @@ private:
   const PreparedBenchmark& prepared_;
   const SweepPlan& plan_;
   Domain domain_;
-  double domain_size_ = plan_.strategy != nullptr ? count_variants(domain_) : 0;
+  double domain_size_ = plan_.strategy != nullptr ? count_besides_base(domain_, prepared_.space()) : 0;
   std::vector<Case> cases_;
   std::vector<std::vector<VariantResult>> winners_;
   std::list<SweepPolicy> policies_;
   mutable std::map<Variant, uint64_t> places_;
 };
 
-double seconds_kept_back(const PreparedBenchmark& prepared, size_t runs) {
+double seconds_for_verifying(const PreparedBenchmark& prepared, size_t runs) {
   if (runs == 0) return 0;
   const std::list<WorkloadResults>& workloads = prepared.recorder.workloads();
   double seconds = 0;
@@ -199,6 +211,7 @@ std::vector<std::string> run_sweep(
       on_variant(results, standing);
       run.exchange_winners(policy);
     };
+    if (plan.is_search) policy.on_goal_checked = [&] { prepared.recorder.remember_goal(); };
     policies.push_back(&policy);
   }
   SchedulerLimits limits{plan.deadline, plan.is_search};
@@ -208,8 +221,8 @@ std::vector<std::string> run_sweep(
                        static_cast<double>(plan.shard.count);
   const Progress progress(prepared.name(), run.policies(), total);
   work_through(prepared, policies, limits, [&] {
-    limits.deadline = plan.deadline -
-                      std::min((plan.deadline - start) / 2, seconds_kept_back(prepared, plan.runs_kept_back));
+    limits.deadline = plan.deadline - std::min((plan.deadline - start) / 2,
+                                               seconds_for_verifying(prepared, plan.runs_kept_back));
     progress.draw(limits.deadline);
   });
   log::status_line("");

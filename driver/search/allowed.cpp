@@ -2,28 +2,38 @@
 
 #include <algorithm>
 
+#include "analysis/eligibility.hpp"
 #include "model/condition.hpp"
 #include "util/log.hpp"
 
 namespace tunedb {
+namespace {
 
-void keep_allowed(Case& one, const std::vector<std::string>& further) {
-  if (further.empty() && one.space().value_or(Space()).conditions.empty()) return;
-  const Space space = one.tried_space();
-  if (space.parameters.empty()) return;
-  for (const auto* texts : {&space.conditions, &further}) {
-    for (const std::string& text : *texts) {
-      try {
-        const Condition holds = parse_condition(text, space);
-        std::erase_if(one.variants, [&](const auto& entry) {
-          const auto variant = space.variant(entry.first);
-          return variant && !holds(*variant);
-        });
-      } catch (const UsageError& cause) {
-        log::warn("{}: {}, so it is ignored there", one.sweep->benchmark, cause.what());
-      }
+bool has_only_removed_states(const Attempts& attempts) {
+  bool has_any = false;
+  for (const auto& [sweep, trial] : attempts) {
+    for (const Measurement& measurement : trial->measurements) {
+      if (!sweep->states[measurement.state].is_removed) return false;
+      has_any = true;
     }
   }
+  return has_any;
+}
+
+}  // namespace
+
+void keep_allowed(Case& one, const std::vector<std::string>& further) {
+  const Eligibility eligibility(one, further);
+  for (const std::string& cause : eligibility.ignored_conditions())
+    log::warn("{}: {}, so it is ignored there", one.sweep->benchmark, cause);
+  const bool is_removed = has_only_removed_states(one.attempts(base_label));
+  std::erase_if(one.variants,
+                [&](const auto& entry) { return is_removed || !eligibility.is_declared(entry.first); });
+}
+
+void prepare_for_ranking(Case& one) {
+  one.goal = one.stored_goal();
+  keep_allowed(one, {});
 }
 
 Domain allowed_variants(const Space& space, const std::vector<std::string>& further) {

@@ -14,10 +14,11 @@ double count_variants(const Domain& domain);
 // The same count in digits, which are exact for any space.
 std::string allowed_size(const Space& space);
 
-// Takes out the variants that the space's conditions, or these further ones, rule out. A variant may have
-// been measured before its condition was written. A condition that does not fit the case is ignored, with a
+// Takes out the variants that are not declared now, or that these further conditions rule out. Of a workload
+// that is no longer declared, none is left. A condition that does not fit the case is ignored, with a
 // warning.
 void keep_allowed(Case& one, const std::vector<std::string>& further);
-inline void keep_allowed_by_source(Case& one) { keep_allowed(one, {}); }
+// Makes a case what a plain `best` ranks: it keeps the allowed variants, and has the stored goal.
+void prepare_for_ranking(Case& one);
 
 }  // namespace tunedb

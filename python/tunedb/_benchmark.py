@@ -25,6 +25,8 @@ class Benchmark(NamedTuple):
     device: str
     maximize: list[str]
     sources: list[str]
+    require: list[str]
+    objective: str | None
 
 
 benchmarks: list[Benchmark] = []
@@ -50,6 +52,8 @@ def benchmark(
     name: str | None = None,
     maximize: str | Iterable[str] = (),
     sources: str | Iterable[str] = (),
+    require: str | Iterable[str] = (),
+    objective: str | None = None,
 ) -> Callable[[_Function], _Function]: ...
 
 
@@ -65,6 +69,8 @@ def benchmark(
     name: str | None = None,
     maximize: str | Iterable[str] = (),
     sources: str | Iterable[str] = (),
+    require: str | Iterable[str] = (),
+    objective: str | None = None,
 ) -> _Function | Callable[[_Function], _Function]:
     """Declares a benchmark, and leaves the function as it is.
 
@@ -81,6 +87,8 @@ def benchmark(
         name: The benchmark's name. The default is the function's.
         maximize: The metrics of which a higher value is better.
         sources: Patterns for further files, such as a kernel's, whose edits start a new revision.
+        require: Limits on its metrics that a winner must keep in every call, such as "error <= 2 * base.error".
+        objective: The metric by which variants are ranked. The default is the time.
     """
     if device not in ("cpu", "gpu"):
         raise ValueError(f"device cannot be {device!r}; write 'cpu' or 'gpu'")
@@ -97,6 +105,8 @@ def benchmark(
                 device,
                 _listed(maximize),
                 _listed(sources),
+                _listed(require),
+                None if objective is None else str(objective),
             )
         )
         return function

@@ -17,6 +17,8 @@ import tunedb
 Plain = Union[int, float, str]
 # One more than the program takes, so that the program refuses a list that is too long, or endless.
 _MOST_VALUES = 10_001
+# These arguments of the decorator say what is tried and what wins, and change no result.
+_NOT_CODE = ("parameters", "axes", "where", "require", "objective")
 
 
 def _plain(value: object) -> Plain:
@@ -74,6 +76,8 @@ class Declared:
             "device": own.device,
             "maximize": own.maximize,
             "sources": own.sources,
+            "require": own.require,
+            "objective": own.objective,
         }
 
 
@@ -84,7 +88,7 @@ def _code_of(source: bytes) -> str:
         for decorator in getattr(node, "decorator_list", ()):
             if isinstance(decorator, ast.Call) and ast.unparse(decorator.func) in ("tunedb.benchmark", "benchmark"):
                 decorator.keywords = [
-                    keyword for keyword in decorator.keywords if keyword.arg not in ("parameters", "axes", "where")
+                    keyword for keyword in decorator.keywords if keyword.arg not in _NOT_CODE
                 ]
     return ast.dump(tree)
 

@@ -1,12 +1,13 @@
 #include <algorithm>
 #include "analysis/rough_error.hpp"
 #include "driver/search/allowed.hpp"
-#include "report/best.hpp"
+#include "report/goal_notes.hpp"
 #include "report/implausible.hpp"
 #include "report/ranking.hpp"
 #include "report/status.hpp"
 #include "report/units.hpp"
 #include "report/winner_header.hpp"
+#include "report/winner_text.hpp"
 #include "service/pages/case_key.hpp"
 #include "service/pages/leaderboard.hpp"
 #include "service/pages/pages.hpp"
@@ -29,9 +30,11 @@ void add_case_tiles(Page& page, const ChosenCase& chosen) {
               {"Failed", shown(count_cell(coverage.failed), Style::count)},
               {"Variants in all", shown(coverage.total, Style::count)},
               {"Coverage", shown(coverage.share, Style::percent)}});
-  if (winner && winner->passed_over) page.note("Here " + why_base_wins(*winner, {}) + '.');
+  const Baseline baseline(one, every_state);
+  page.note(winner_sentence(one, baseline, winner));
+  if (const std::string goal = describe_goal(one, baseline); !goal.empty()) page.note(goal);
   if (winner) {
-    const std::string doubt = warn_if_implausible(one, Baseline(one, every_state), winner->standing);
+    const std::string doubt = warn_if_implausible(one, baseline, winner->standing);
     if (!doubt.empty()) page.note("The winner is " + doubt + ". Check its output before you ship it.");
     if (!winner->unverified_rival.empty())
       page.note(fmt::format("{} scores higher, but has not been verified.", winner->unverified_rival));
@@ -63,14 +66,17 @@ StateFilter add_choice_of_state(Page& page, const ChosenCase& chosen, const std:
   return [wanted](const Sweep& sweep, uint32_t state) { return name_of_state(sweep, state) == wanted; };
 }
 
-void add_unranked(Page& page, const ChosenCase& chosen, const std::vector<VariantResult>& results) {
+void add_unranked(Page& page, const ChosenCase& chosen, const Baseline& baseline,
+                  const std::vector<VariantResult>& results) {
   KeptTable table{{{"", "Variant"}, {"", "Outcome", Style::status}, {"", "Message"}}};
   for (const VariantResult& result : results) {
-    if (result.outcome == Outcome::ok) continue;
+    if (result.outcome == Outcome::ok && result.fit == Fit::meets) continue;
     const std::string label(result.variant);
-    table.add_row(
-        {label, std::string(name_of(result.outcome)), message_of(result, chosen.get().attempts(label))},
-        unknown, {chosen.key().with("variant", label).link("variant")});
+    const Attempts& attempts = chosen.get().attempts(label);
+    table.add_row({label, std::string(name_of(result.outcome)),
+                   result.fit == Fit::meets ? message_of(result, attempts)
+                                            : describe_breach(baseline, baseline.compliance(attempts))},
+                  unknown, {chosen.key().with("variant", label).link("variant")});
   }
   if (table.rows.empty()) return;
   page.heading("Not ranked");
@@ -96,7 +102,7 @@ Page benchmark_page(Reader& results, const Parameters& parameters) {
   const StateFilter filter = add_choice_of_state(page, chosen, parameters.get("state"));
   const std::vector<VariantResult> all =
       add_leaderboard(page, chosen.get(), filter, SIZE_MAX, key.link("variant") + "&variant=");
-  add_unranked(page, chosen, all);
+  add_unranked(page, chosen, Baseline(chosen.get(), filter), all);
   if (std::ranges::count_if(all, &VariantResult::is_ranked) > 1) {
     page.heading("Pictures of all states");
     page.charts({key.with("kind", "scores"), key.with("kind", "space")});

@@ -125,12 +125,12 @@ ChosenCase::ChosenCase(Reader& results, const Parameters& parameters) {
     sweep.trials.remove_if([&](const Trial& trial) { return workloads[trial.workload] != workload; });
   }
   case_ = cases_of(sweeps_, {}).at(0);
-  if (variant.empty()) keep_allowed_by_source(case_);
+  if (variant.empty()) prepare_for_ranking(case_);
 }
 
 Query ChosenCase::query(std::vector<std::string> variants) {
   Query own{*this, {}, {}, std::move(variants)};
-  if (key_.get("variant").empty()) own.narrow = keep_allowed_by_source;
+  if (key_.get("variant").empty()) own.narrow = prepare_for_ranking;
   return own;
 }
 
@@ -186,7 +186,7 @@ Query query_in(Reader& results, const Parameters& parameters) {
           selection_in(parameters),
           {parameters.get("revision"), parameters.get("device"), parameters.get("toolkit")},
           {},
-          keep_allowed_by_source};
+          prepare_for_ranking};
 }
 
 Selection selection_in(const Parameters& parameters) {

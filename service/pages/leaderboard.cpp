@@ -113,7 +113,8 @@ std::vector<VariantResult> add_leaderboard(Page& page, const Case& one, const St
   std::vector<VariantResult> results = rank(one, baseline);
   const auto count = static_cast<size_t>(std::ranges::count_if(results, &VariantResult::is_ranked));
   if (count == 0) {
-    page.note("Nothing is ranked, because base has no results.");
+    page.note(baseline.states().empty() ? "Nothing is ranked, because base has no results."
+                                        : "Nothing is ranked, because nothing meets the goal.");
     return results;
   }
   nlohmann::json data = {{"columns", columns_of_leaderboard(one, filter, baseline,

@@ -23,7 +23,8 @@ public:
   void add(Case one, const StateFilter& filter) {
     const Sweep& sweep = *one.sweep;
     for (const VariantResult& result : rank(one, Baseline(one, filter))) failures_.add(one, result);
-    keep_allowed_by_source(one);
+    prepare_for_ranking(one);
+    if (one.variants.empty()) return;
     const Coverage coverage = counter_.of(one, filter);
     const auto winner = winner_of(one, filter, {});
     const std::string variant(winner ? winner->standing.variant : "");

@@ -81,7 +81,7 @@ TEST_CASE_FIXTURE(SpeedForError, "a requirement rules out variants, and base too
   const Ran slower = run({"best", "--require", "error <= 1e-5", "--format", "json"});
   CHECK(parse_rows(slower.out).only().at("variant") == "x_3");
   CHECK_HAS(slower.err, "base breaks 'error <= 1e-5' at size=1, where error is 0.0001");
-  check_refused(run({"best", "--require", "error < 0"}), 1, {"nothing meets the requirements"});
+  check_refused(run({"best", "--require", "error < 0"}), 1, {"nothing meets 'error < 0'"});
   CHECK(rows({"analyze", "--require", "error < 0"}).empty());
 }
 

@@ -197,7 +197,7 @@ private:
   CommandBenchmark benchmark(const toml::table& table) const {
     check_keys(table,
                {"name", "device", "sources", "build", "run", "check", "protocol", "where", "parameters",
-                "base", "axes", "metrics"},
+                "base", "axes", "metrics", "require", "objective"},
                "in a benchmark");
     for (const char* key : {"name", "run"}) {
       if (trim(text_under(table, key)).empty())
@@ -228,6 +228,10 @@ private:
       at(*entry.second, "", [&] { own.set_base(entry.first, value_in(*entry.second)); });
     for (const toml::node* item : items_of(table.get("where")))
       at(*item, "", [&] { own.add_condition(text_in(*item, "a condition")); });
+    for (const toml::node* item : items_of(table.get("require")))
+      at(*item, "", [&] { own.add_requirement(text_in(*item, "a requirement")); });
+    if (const toml::node* const objective = table.get("objective"))
+      at(*objective, "", [&] { own.set_objective(text_in(*objective, "objective")); });
 
     warn_of_misspelt_names(own, table);
     warn_of_unused_names(own, table);

@@ -99,6 +99,16 @@ void DeclaredBenchmark::add_condition(const std::string& text) {
   space.conditions.push_back(text);
 }
 
+void DeclaredBenchmark::set_objective(const std::string& text) {
+  Objective::parse(text);
+  goal.objective = text;
+}
+
+void DeclaredBenchmark::add_requirement(const std::string& text) {
+  parse_requirement(text);
+  goal.requirements.push_back(text);
+}
+
 std::vector<std::string> DeclaredBenchmark::names() const {
   std::vector<std::string> all;
   all.reserve(space.parameters.size() + axes.size());
@@ -127,6 +137,7 @@ Sweep DeclaredBenchmark::description() const {
   Sweep sweep{.benchmark = name, .toolkit = no_toolkit, .revision = unnamed_revision, .space = space};
   sweep.subbenches = {{"main", axes, true}};
   sweep.maximized = maximized;
+  sweep.goal.declared = goal;
   sweep.arguments = "";
   return sweep;
 }

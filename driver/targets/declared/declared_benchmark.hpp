@@ -16,15 +16,18 @@ struct DeclaredBenchmark {
   std::vector<Axis> axes;
   std::map<std::string, std::vector<Value>> typed_axis_values;  // By the axis's name, in the axis's order.
   std::set<std::string, std::less<>> maximized;
+  GoalText goal;
   std::vector<std::string> sources;  // Patterns for the files whose edits start a new revision.
 
-  // These five throw Error, with the cause and the remedy but not the place.
+  // These seven throw Error, with the cause and the remedy but not the place.
   void set_name(const std::string& text);
   // Base takes the value that is given first, unless `set_base` says otherwise.
   void add_parameter(const std::string& label, const GivenValues& given);
   void add_axis(const std::string& axis_name, const GivenValues& given);
   void set_base(const std::string& parameter, Value value);
   void add_condition(const std::string& text);
+  void set_objective(const std::string& text);
+  void add_requirement(const std::string& text);
 
   // The names of the parameters, and those of the axes without their marks.
   std::vector<std::string> names() const;
