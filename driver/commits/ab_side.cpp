@@ -44,7 +44,7 @@ AbSide::AbSide(std::string name, const TargetPlace& place, const MeasuringOption
 }
 
 AbSide::AbSide(const RevisionSettings& settings, const GitCommit& commit, const MeasuringOptions& options)
-    : name_(commit.hash.substr(0, 10)), folder_(std::make_unique<RevisionFolder>(settings, commit)) {
+    : name_(commit.hash.substr(0, 10)), checkout_(settings.repository()), folder_(std::make_unique<RevisionFolder>(settings, commit)) {
   try {
     open_place(folder_->set_up(), options);
   } catch (const UsageError&) {
@@ -90,6 +90,28 @@ const AbSide::Opened& AbSide::open(const std::string& benchmark) {
     opened.failure = error.what();
   }
   return opened_[benchmark] = std::move(opened);
+}
+
+void AbSide::require_isolation() const {
+  if (!checkout_) return;
+  const fs::path root = fs::canonical(checkout_->root());
+  std::set<std::string> read;
+  for (const auto& [name, opened] : opened_) {
+    if (!opened.benchmark) continue;
+    for (const fs::path& file : opened.benchmark->dependencies.files_read()) {
+      if (is_within(file, root) && !contains(file.native(), "/.tunedb/revisions/"))
+        read.insert(file.lexically_normal().lexically_relative(root));
+    }
+  }
+  if (read.empty()) return;
+  const std::string tracked = checkout_->output({"ls-files", "-z", "--recurse-submodules"});
+  for (const std::string_view file : split(tracked, '\0')) {
+    if (!read.contains(std::string(file))) continue;
+    throw Error(
+        "commit {} reads {}, which is your checkout's copy and not its own; have the benchmark find it by a "
+        "relative path, as with PYTHONPATH=src in place of an editable install",
+        name_, one_line((root / file).string(), 400));
+  }
 }
 
 std::map<std::string, std::string> AbSide::unbuilt_benchmarks() const {

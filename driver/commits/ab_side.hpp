@@ -32,6 +32,8 @@ public:
   const Opened& open(const std::string& benchmark);
   // Those that `open` has failed to build, each with the reason.
   std::map<std::string, std::string> unbuilt_benchmarks() const;
+  // Throws Error if a commit's side has been seen to read the user's checkout in place of its worktree.
+  void require_isolation() const;
 
 private:
   void open_place(const TargetPlace& place, const MeasuringOptions& options);
@@ -39,6 +41,7 @@ private:
 
   std::string name_;
   std::string failure_;
+  std::optional<GitRepository> checkout_;  // Only a commit has these two.
   std::unique_ptr<RevisionFolder> folder_;
   std::unique_ptr<BenchmarkList> listed_;
   std::unique_ptr<Target> target_;

@@ -4,8 +4,8 @@
 #include <chrono>
 
 #include "analysis/latest.hpp"
+#include "db/forgotten.hpp"
 #include "driver/engine/removed_states.hpp"
-#include "util/log.hpp"
 
 namespace tunedb {
 namespace {
@@ -25,12 +25,13 @@ bool is_same_setting(const Sweep& stored, const Sweep& current, const Device& de
 
 }  // namespace
 
-SweepRecorder::SweepRecorder(Store& store, const TargetBenchmark& benchmark, const std::vector<Card>& cards,
+SweepRecorder::SweepRecorder(Store& store, TargetBenchmark& benchmark, std::vector<Sweep> stored, const std::vector<Card>& cards,
                              const std::vector<Workload>& workloads,
                              const std::optional<GoalText>& goal_flags)
     : store_(store),
+      dependencies_(benchmark.dependencies),
       declared_(benchmark.description.subbenches),
-      sweeps_(store.read(benchmark.description.benchmark)) {
+      sweeps_(std::move(stored)) {
   for (Sweep& sweep : sweeps_) {
     if (sweep.device.name != no_device) continue;
     for (const Trial& failure : sweep.trials) store.retract(failure);
@@ -54,24 +55,20 @@ SweepRecorder::SweepRecorder(Store& store, const TargetBenchmark& benchmark, con
       one.goal = current.goal;
       one.has_cccl_score = current.has_cccl_score;
       store.save(one);
+      // This marks results from elsewhere as checked.
+      update_dependencies(store, one.id, {dependencies_.digest_of_settings()});
     }
+    store_dependencies(false);
   });
 
   std::vector<Case> cases = cases_of(sweeps_, {});
   std::erase_if(cases, [&](const Case& one) { return !are_comparable(*one.sweep, sweep(0)); });
-  if (cases.empty() && sweep(0).label != sweep(0).revision) {
-    log::warn(
-        "the sources, flags, libraries, compiler or %INPUT% files of {} have changed, so its results start "
-        "the new revision {}; the earlier ones are "
-        "kept",
-        current.benchmark, sweep(0).label);
-  }
   for (const Workload& workload : workloads) {
     const auto found = std::ranges::find_if(
         cases, [&](const Case& one) { return std::ranges::is_permutation(one.workload, workload.point); });
-    Case stored{&sweep(0), workload.point, {}, goal_};
-    if (found != cases.end()) stored.variants = std::move(found->variants);
-    workloads_.emplace_back(workload, declared_, std::move(stored), store.commit_of_run());
+    Case earlier{&sweep(0), workload.point, {}, goal_};
+    if (found != cases.end()) earlier.variants = std::move(found->variants);
+    workloads_.emplace_back(workload, declared_, std::move(earlier), store.commit_of_run());
   }
 }
 
@@ -138,8 +135,10 @@ std::vector<const Trial*> SweepRecorder::record(size_t card, std::vector<TrialRe
   if (records.empty()) return {};
   Sweep& own = sweeps_[sweep_of_card_[card]];
   const double finished = wall_clock();
+  dependencies_.require_unchanged(own.benchmark);
   std::vector<Trial> stored;
   store_.transaction([&] {
+    store_dependencies();
     for (TrialRecord& record : records) {
       const size_t known_directions = own.maximized.size();
       own.maximized.merge(record.maximized);
@@ -164,6 +163,26 @@ void SweepRecorder::retract(size_t card, const Trial& failure) {
   for_each_account(own.workloads[failure.workload],
                    [&](WorkloadResults& account) { account.remove(failure); });
   own.trials.remove_if([&](const Trial& trial) { return &trial == &failure; });
+}
+
+size_t SweepRecorder::withdraw_batches() {
+  size_t count = 0;
+  store_.transaction([&] {
+    Forgotten forgotten(store_);
+    for (const Sweep& one : sweeps_) {
+      for (const Trial& trial : one.trials) {
+        if (!are_comparable(one, sweep(0)) || trial.batch == 1 || trial.outcome == Outcome::build_failed) continue;
+        forgotten.remove(one, trial);
+        ++count;
+      }
+    }
+  });
+  return count;
+}
+
+void SweepRecorder::store_dependencies(bool only_new) {
+  const Dependencies seen = dependencies_.take_for_storing(only_new);
+  for (const size_t index : sweep_of_card_) update_dependencies(store_, sweeps_[index].id, seen);
 }
 
 void SweepRecorder::set_base_build_time(double seconds) {

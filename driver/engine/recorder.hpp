@@ -13,7 +13,8 @@ class SweepRecorder {
 public:
   // Continues the stored sweep of each card, or begins one. With `goal_flags`, variants are ranked by those
   // and the stored goal; without, by time alone.
-  SweepRecorder(Store& store, const TargetBenchmark& benchmark, const std::vector<Card>& cards,
+  // `stored` are all of the benchmark's sweeps in the store.
+  SweepRecorder(Store& store, TargetBenchmark& benchmark, std::vector<Sweep> stored, const std::vector<Card>& cards,
                 const std::vector<Workload>& workloads, const std::optional<GoalText>& goal_flags = {});
 
   // The benchmark's sweeps of every revision and device.
@@ -27,10 +28,17 @@ public:
   // Turns a trial's states from indices into `states`, whose sub-benchmarks are those declared, to those of
   // the card's sweep.
   void place(size_t card, const Point& workload, const std::vector<State>& states, Trial& trial);
-  // Stores placed trials in one transaction, and returns where they are kept.
+  // Stores placed trials in one transaction, with what they were seen to depend on, and returns where they are
+  // kept. Throws Error if an input has been edited.
   std::vector<const Trial*> record(size_t card, std::vector<TrialRecord> records);
   // Takes back a failure that turned out to be the card's.
   void retract(size_t card, const Trial& failure);
+
+  // Removes from the store the revision's results that were measured in batches, and returns their number. The
+  // recorder is of no further use then.
+  size_t withdraw_batches();
+  // Stores the dependencies that have been seen since the last trial.
+  void store_dependencies(bool only_new = true);
 
   const Goal& goal() const { return goal_; }
   // Stores the flags' part of the goal, so that later commands obey it too.
@@ -44,6 +52,7 @@ private:
   void for_each_account(const Point& workload, const std::function<void(WorkloadResults&)>& visit);
 
   Store& store_;
+  DependencyTracker& dependencies_;
   StoredGoal stored_goal_;  // With the flags of this command.
   Goal goal_;
   std::vector<Subbench> declared_;

@@ -127,20 +127,9 @@ void DependencyTracker::add_file_of_build(const fs::path& file, bool is_installe
   if (is_installed) add(kind::status, roles_.name_of(file, false));
 }
 
-bool DependencyTracker::is_trace_due(const NamedValues& parameters, const std::string& state) {
-  return can_trace_ && schedule_.is_due(parameters, state);
-}
-
-FileAccesses DependencyTracker::add_build(const Trace& trace) {
-  std::set<std::string> inputs;
-  return add_trace(trace, true, inputs);
-}
-
-FileAccesses DependencyTracker::add_run(const Trace& trace, bool is_base) {
-  std::set<std::string> inputs;
-  FileAccesses accesses = add_trace(trace, false, inputs);
-  schedule_.add_run(is_base, inputs);
-  return accesses;
+void DependencyTracker::add_runs(const std::optional<FileAccesses>& accesses, const std::vector<TracedRun>& runs, const Exit& exit) {
+  const std::set<std::string> inputs = add_trace(accesses, false);
+  for (const TracedRun& run : runs) schedule_.add(run, inputs, exit);
 }
 
 void DependencyTracker::add_traced_state(const std::string& state) {
@@ -148,12 +137,12 @@ void DependencyTracker::add_traced_state(const std::string& state) {
   if (can_trace_) digests_[{kind::traced, state}] = "";
 }
 
-FileAccesses DependencyTracker::add_trace(const Trace& trace, bool is_build, std::set<std::string>& inputs) {
-  std::optional<FileAccesses> accesses = trace.accesses();
+std::set<std::string> DependencyTracker::add_trace(const std::optional<FileAccesses>& accesses, bool is_build) {
   if (!accesses) {
     stop_tracing();
     return {};
   }
+  std::set<std::string> inputs;
   std::set<fs::path> written;
   std::set<fs::path> read_first;
   for (const FileAccess& access : *accesses) {
@@ -193,7 +182,7 @@ FileAccesses DependencyTracker::add_trace(const Trace& trace, bool is_build, std
       if (add_users_file(name, is_read)) inputs.insert(name);
     }
   }
-  return std::move(*accesses);
+  return inputs;
 }
 
 // A build that edits a source in place, as `sed -i` does, hides the user's edits of it among its own. So the

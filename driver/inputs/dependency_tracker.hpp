@@ -48,10 +48,10 @@ public:
   bool can_trace() const { return can_trace_; }
   void stop_tracing() { can_trace_ = false; }
   // See TraceSchedule.
-  bool is_trace_due(const NamedValues& parameters, const std::string& state);
-  // These two return what the trace holds. One that holds nothing ends all tracing.
-  FileAccesses add_build(const Trace& trace);
-  FileAccesses add_run(const Trace& trace, bool is_base);
+  bool is_trace_due(const TracedRun& run) { return can_trace_ && schedule_.is_due(run); }
+  // These two take what a trace holds. One that holds nothing ends all tracing.
+  void add_build(const std::optional<FileAccesses>& accesses) { add_trace(accesses, true); }
+  void add_runs(const std::optional<FileAccesses>& accesses, const std::vector<TracedRun>& runs, const Exit& exit);
   // Says that base was traced to a good end in this state.
   void add_traced_state(const std::string& state);
 
@@ -78,7 +78,8 @@ private:
   // A dependency's kind and name.
   using Key = std::pair<std::string, std::string>;
 
-  FileAccesses add_trace(const Trace& trace, bool is_build, std::set<std::string>& inputs);
+  // Returns the inputs that were read.
+  std::set<std::string> add_trace(const std::optional<FileAccesses>& accesses, bool is_build);
   void add_written(const std::string& name, bool is_edited);
   void add_links_in(const fs::path& path, bool is_relative);
   void add_listing(const FileAccess& listing, const FileAccesses& all);

@@ -1,6 +1,5 @@
 #include <nlohmann/json.hpp>
 
-#include "driver/targets/cmake/fingerprint.hpp"
 #include "driver/targets/cmake/ptxas_report.hpp"
 #include "model/sweep.hpp"
 #include "reading/nvbench_file.hpp"
@@ -60,16 +59,6 @@ ptxas info    : Used 10 registers, used 1 barriers, 512 bytes smem
   CHECK(without_ptxas_report(output) == output.substr(0, output.find('\n') + 1));
   report.back().is_certain = false;
   CHECK(resource_metrics(report, 90) == Metrics{{"registers", 64}, {"spills", 88}});
-}
-
-TEST_CASE("the calls that the harness's header has gained leave format 1's fingerprint as it was") {
-  FileDigests digests;
-  BuildInputs inputs;
-  inputs.base_flags = "flags";
-  inputs.base_files = {source_folder() / "bench_variants/harness/include/tunedb/bench.hpp"};
-  // This is the digest of that file in the release that wrote format 1.
-  CHECK(Fingerprint(inputs, {}, digests).format_1_value() ==
-        digest("flags\nc41ebf82e727b4cf9dc4c9ed859cc111"));
 }
 
 }  // namespace tunedb::test

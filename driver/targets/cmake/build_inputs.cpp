@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "driver/processes/compiler_environment.hpp"
 #include "driver/targets/cmake/linked_files.hpp"
 #include "driver/targets/cmake/source_tree.hpp"
 #include "model/tuning_comments.hpp"
@@ -58,9 +57,7 @@ fs::path real_program(const std::string& name) {
 // Gathers what is the same for any generator.
 class InputGatherer {
 public:
-  explicit InputGatherer(const fs::path& directory) : directory_(directory) {
-    inputs.compiler_environment = compiler_environment();
-  }
+  explicit InputGatherer(const fs::path& directory) : directory_(directory) {}
 
   void add_object(BuildInputs::Output object, const Words& words) {
     Words names = {compiler_of(words)};
@@ -91,14 +88,12 @@ public:
     std::ranges::copy(tree.all_files(base_files_), std::back_inserter(inputs.other_files));
   }
 
-  // `is_built_here` says which linked files are covered by their own sources.
-  void add_link(const Words& words, const fs::path& from, const fs::path& executable,
-                const std::function<bool(const fs::path&)>& is_built_here) {
+  // Which files are built here must be known by then.
+  void add_link(const Words& words, const fs::path& from, const fs::path& executable) {
     inputs.other_flags += linker_flags(words);
     std::vector<fs::path> files = linked_files(words, from);
-    std::ranges::copy(loaded_libraries(executable), std::back_inserter(files));
     std::erase_if(files, [&](const fs::path& file) {
-      return is_built_here(file) || file.filename().string().starts_with("libtunedb_harness");
+      return inputs.is_built_here(file) || file.filename().string().starts_with("libtunedb_harness");
     });
     inputs.outputs.push_back({executable, std::move(files)});
   }
@@ -121,7 +116,7 @@ private:
                     file.string(), one_line(name));
       }
       for (const fs::path& one : fs::is_directory(input) ? files_under(input, "") : std::vector{input})
-        inputs.other_files.push_back(one);
+        inputs.declared_files.push_back(one);
     }
   }
 
@@ -213,11 +208,13 @@ BuildInputs inputs_from_ninja(BuildDirectory& directory, const Recipe& base,
   }
   const std::string made =
       join(base.prerequisites(), "\n") + (variant ? join(variant->prerequisites(), "\n") : "");
-  gatherer.add_link(link, directory.path(), executable, [&](const fs::path& file) {
-    const fs::path relative = file.lexically_normal().lexically_relative(directory.path());
-    const fs::path real = fs::weakly_canonical(file).lexically_relative(directory.path());
-    return built_here.contains(relative) || contains(made, ' ' + real.string() + ' ');
-  });
+  inputs.is_built_here = [top = directory.path(), built_here, made](const fs::path& file) {
+    std::error_code absent;
+    const fs::path real = fs::weakly_canonical(file, absent).lexically_relative(top);
+    return built_here.contains(file.lexically_normal().lexically_relative(top)) ||
+           (!real.empty() && contains(made, ' ' + real.string() + ' '));
+  };
+  gatherer.add_link(link, directory.path(), executable);
   return std::move(inputs);
 }
 
@@ -239,11 +236,11 @@ BuildInputs inputs_from_make(const BuildDirectory& directory, const std::string&
     if (!object.inputs.empty()) gatherer.add_source(object.inputs.front(), variant.words, has_variants);
   }
   // Make does not tell how its libraries are built, so they count by their contents.
-  const auto is_own_object = [&](const fs::path& file) {
-    return contains(file.string(), folder.filename().string());
+  inputs.is_built_here = [objects = folder.filename().string()](const fs::path& file) {
+    return contains(file.string(), objects);
   };
   gatherer.add_link(values_in(replace_all(read_file(folder / "link.txt"), "\n", " ")),
-                    folder.parent_path().parent_path(), executable, is_own_object);
+                    folder.parent_path().parent_path(), executable);
   return std::move(inputs);
 }
 

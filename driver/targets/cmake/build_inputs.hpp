@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "driver/targets/cmake/build_directory.hpp"
 
 namespace tunedb {
@@ -14,16 +16,17 @@ struct BuildInputs {
         false;  // The harness's own code is no part of a fingerprint, so that tunedb can be upgraded.
   };
 
-  // Base's own compile flags, sources and headers. Format 1's fingerprint covers these alone.
+  // Base's own compile flags, sources and headers.
   std::string base_flags;
   std::vector<fs::path> base_files;
 
   std::vector<Output>
       outputs;  // The objects of base and of the libraries that are built for it, and base itself.
   std::string other_flags;  // Those of the linker, the libraries and the variants.
-  // The headers that only variants include, and the files that %INPUT% comments name.
-  std::vector<fs::path> other_files;
-  std::string compiler_environment;
+  std::vector<fs::path> other_files;     // The headers that only variants include.
+  std::vector<fs::path> declared_files;  // Those that %INPUT% comments name.
+  // Whether the build makes a file from sources that are listed here.
+  std::function<bool(const fs::path&)> is_built_here;
 };
 
 // `variant` is there if the benchmark has any parameter. These two throw Error.

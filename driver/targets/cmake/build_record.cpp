@@ -4,17 +4,17 @@
 
 #include <algorithm>
 
-#include "driver/targets/cmake/fingerprint.hpp"
+#include "driver/inputs/environment.hpp"
+#include "util/file_state.hpp"
 #include "util/hash.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
 namespace {
 
-std::string digest_of_inputs(const BuildInputs::Output& output, const BuildInputs& inputs,
-                             FileDigests& digests) {
-  std::string all = inputs.compiler_environment;
-  for (const fs::path& file : output.inputs) all += digests.of(file).value;
+std::string digest_of_inputs(const BuildInputs::Output& output, FileDigests& digests) {
+  std::string all = lasting_environment(compiler_variables());
+  for (const fs::path& file : output.inputs) all += digests.of(file);
   return digest(all);
 }
 
@@ -36,11 +36,11 @@ bool BuildRecord::remove_stale_outputs(const BuildInputs& inputs, FileDigests& d
     const int64_t built = change_time(output.file);
     const auto entry = entries_.find(output.file);
     const auto is_newer = [&](const fs::path& input) {
-      return !digests.of(input).value.empty() && change_time(input) > built;
+      return !digests.of(input).empty() && change_time(input) > built;
     };
     // Of an output that was built since the record was made, only the times can tell.
     const bool is_stale = entry != entries_.end() && entry->second.change_time == built
-                              ? entry->second.built_from != digest_of_inputs(output, inputs, digests)
+                              ? entry->second.built_from != digest_of_inputs(output, digests)
                               : std::ranges::any_of(output.inputs, is_newer);
     if (is_stale) has_removed = fs::remove(output.file) || has_removed;
   }
@@ -50,7 +50,7 @@ bool BuildRecord::remove_stale_outputs(const BuildInputs& inputs, FileDigests& d
 void BuildRecord::update(const BuildInputs& inputs, FileDigests& digests) {
   const std::map<std::string, Entry> before = entries_;
   for (const BuildInputs::Output& output : inputs.outputs)
-    entries_[output.file] = {change_time(output.file), digest_of_inputs(output, inputs, digests)};
+    entries_[output.file] = {change_time(output.file), digest_of_inputs(output, digests)};
   if (entries_ == before) return;
   std::string text;
   for (const auto& [output, entry] : entries_)

@@ -16,6 +16,7 @@ struct BuiltProgram : Artifact {
   // A batch may also hold a copy of base, which can then take turns in the same process.
   std::optional<size_t> place_of_base;
   std::vector<PtxasReport> kernels;  // Those of each place; a single variant has place 0.
+  std::vector<NamedValues> values;   // Likewise. Base's copy has none.
 
   // Null for base.
   static const BuiltProgram* of(const Runnable& runnable) {

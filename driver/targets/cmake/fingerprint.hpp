@@ -1,9 +1,9 @@
 #pragma once
 
+#include "driver/inputs/dependency_tracker.hpp"
 #include "driver/targets/cmake/build_inputs.hpp"
 #include "driver/targets/cmake/file_digests.hpp"
 #include "model/space.hpp"
-#include "util/file_state.hpp"
 
 namespace tunedb {
 
@@ -14,20 +14,24 @@ class Fingerprint {
 public:
   Fingerprint(BuildInputs inputs, const Space& space, FileDigests& digests);
 
-  const std::string& value() const { return value_; }
-  // What a database of format 1 holds for the same sources.
-  const std::string& format_1_value() const { return format_1_value_; }
+  std::string value() const;
   // Looks at the files again.
   bool still_holds();
+  // Adds each part under its own name, and has the tracker ignore what is built from them.
+  void add_to(DependencyTracker& dependencies) const;
 
 private:
-  std::string compute(FileDigests& digests) const;
+  // By a name for messages, which for a file is its name without folders.
+  using Parts = std::map<std::string, std::string>;
 
-  std::string settings_;
+  Parts digests_of_files(FileDigests& digests) const;
+
+  BuildInputs inputs_;
+  Parts settings_;
+  Parts contents_;
   std::vector<fs::path> files_;
+  std::vector<fs::path> surroundings_;  // The system's headers, and those that tunedb emitted.
   std::vector<int64_t> change_times_;
-  std::string value_;
-  std::string format_1_value_;
 };
 
 }  // namespace tunedb

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "util/process.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
 
@@ -42,17 +41,6 @@ std::vector<fs::path> linked_files(const std::vector<std::string>& words, const 
     for (const fs::path& folder : folders) {
       for (const char* ending : {"", ".so", ".a"}) add_unless_of_platform(folder / (name + ending), files);
     }
-  }
-  return files;
-}
-
-std::vector<fs::path> loaded_libraries(const fs::path& executable) {
-  const Exit exit = run_process({.arguments = {"ldd", executable}, .timeout = 60, .keep_stdout = true});
-  std::vector<fs::path> files;
-  for (const std::string_view line : split(exit.output, '\n')) {
-    const size_t start = line.find('/');
-    if (start != std::string_view::npos)
-      add_unless_of_platform(line.substr(start, line.rfind(" (0x") - start), files);
   }
   return files;
 }

@@ -10,7 +10,5 @@ namespace tunedb {
 
 // The objects and libraries that a link command names, by path or with -l and -L. It runs in `directory`.
 std::vector<fs::path> linked_files(const std::vector<std::string>& words, const fs::path& directory);
-// The shared libraries that the loader would give an executable in the present environment.
-std::vector<fs::path> loaded_libraries(const fs::path& executable);
 
 }  // namespace tunedb

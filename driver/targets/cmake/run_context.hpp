@@ -12,6 +12,7 @@ struct RunContext {
   Builder& builder;
   VariantCompiler& compiler;
   ProcessEvents& events;
+  DependencyTracker& dependencies;
   const std::vector<Subbench>& declared;
   std::vector<std::string> arguments;  // These are passed on to the benchmark.
   bool builds_variants = true;         // If not, one more compile of base is too much to pay for its metrics.
@@ -23,6 +24,9 @@ struct RunContext {
   Invocation invocation_of(const Runnable& member, const Card& card, std::vector<State> states) const {
     return {executable_of(member), {}, card, arguments, &declared, std::move(states)};
   }
+  // Runs these members of one executable once, traced and untimed, in the states in which that is due. Returns
+  // false if that process fails.
+  bool trace_if_due(const std::vector<Runnable>& members, const SamplerRequest& request) const;
 };
 
 // Decides whether the results of batches are believed. That a variant fails is believed only once some member
@@ -34,13 +38,12 @@ public:
   // Marks the results of batches as unfaithful if those are not believed.
   void review(const RunRequest& request, RunReport& report);
   void add_success() { has_worked_ = true; }
-  // No batch is built or believed from now on.
+  // No batch is built or believed from now on, nor any earlier one. The first call throws UnfaithfulBatches.
   void withdraw(const std::string& reason);
 
 private:
   VariantCompiler& compiler_;
   bool has_worked_ = false;
-  bool has_passed_results_ = false;
   bool is_withdrawn_ = false;
 };
 

@@ -145,6 +145,7 @@ void VariantCompiler::start(Build& build, Command command, const std::shared_ptr
 void VariantCompiler::compile_alone(Build& build, size_t member) {
   const auto program = std::make_shared<BuiltProgram>();
   program->folder = directory_.new_folder();
+  program->values = {description_.space->values_of(build.request.variants[member])};
   const std::string header = variant_header(*description_.space, build.request.variants[member],
                                             description_.subbenches, build.request.workload);
   start(build, builder_.command(header, program->folder->path()), program, {member},
@@ -178,13 +179,16 @@ void VariantCompiler::compile_together(Build& build, const Members& members) {
   program->folder = directory_.new_folder();
   program->is_batch = true;
   std::vector<MemberMacros> macros;
-  for (const size_t member : members)
+  for (const size_t member : members) {
     macros.push_back(macros_of(*description_.space, build.request.variants[member]));
+    program->values.push_back(description_.space->values_of(build.request.variants[member]));
+  }
   // In the middle, base's copy is changed by whatever the first or the last member leaves behind at start-up.
   if (batcher_->wants_copy_of_base()) {
     program->place_of_base = members.size() / 2;
     macros.insert(macros.begin() + static_cast<ptrdiff_t>(*program->place_of_base),
                   MemberMacros{{"TUNE_BASE", "1"}});
+    program->values.emplace(program->values.begin() + static_cast<ptrdiff_t>(*program->place_of_base));
   }
   const fs::path& folder = program->folder->path();
   const std::string header = variant_header({}, {}, description_.subbenches, build.request.workload);

@@ -7,25 +7,10 @@
 #include "util/error.hpp"
 #include "util/file_state.hpp"
 #include "util/log.hpp"
+#include "util/shell.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
-namespace {
-
-constexpr size_t equal_builds_worth_a_warning = 2;
-
-bool has_ending_among(const fs::path& file, std::string_view endings) {
-  return file.has_extension() && contains(endings, lowercase(file.extension().string()) + ' ');
-}
-
-// A log that every build adds to does no harm, so only what a later step could use is counted.
-bool is_part_of_a_build(const fs::directory_entry& entry) {
-  std::error_code gone;
-  return entry.is_regular_file(gone) &&
-         (is_named_as_source(entry) ||
-          has_ending_among(entry, ".o .a .so .ptx .cubin .fatbin .class .jar ") ||
-          (entry.status(gone).permissions() & fs::perms::owner_exec) != fs::perms::none);
-}
 
 std::string digest_of_folder(const fs::path& folder) {
   std::set<std::string> digests;
@@ -35,75 +20,63 @@ std::string digest_of_folder(const fs::path& folder) {
   return join({digests.begin(), digests.end()}, " ");
 }
 
-}  // namespace
-
-bool is_named_as_source(const fs::path& file) {
-  return lowercase(file.filename().string()).ends_with("makefile") || file.filename() == "CMakeLists.txt" ||
-         has_ending_among(
-             file,
-             ".c .cc .cpp .cxx .h .hh .hpp .inc .cu .cuh .cl .hip .s .f .f90 .rs .go .java .jl .js "
-             ".py .sh .awk .pl .mk ");
-}
-
-bool BuildChecks::runs_outside_out() const {
-  const auto is_built_in = [&](const std::string& name) { return names_placeholder(benchmark_.build, name); };
-  return std::ranges::any_of(benchmark_.names(), is_built_in) && !names_placeholder(benchmark_.run, "out");
-}
-
-// Hidden folders, such as git's, are left out, and so are tunedb's own temporary ones.
-BuildChecks::ChangeTimes BuildChecks::parts_of_builds() const {
-  constexpr size_t most_entries = 200'000;
-  const bool may_read_any_file = runs_outside_out() && !contains(benchmark_.build, ">>");
-  ChangeTimes found;
-  std::error_code gone;
-  fs::recursive_directory_iterator entry(benchmark_.folder, fs::directory_options::skip_permission_denied,
-                                         gone);
-  for (size_t seen = 0; entry != fs::end(entry) && seen < most_entries; entry.increment(gone), ++seen) {
-    const std::string name = entry->path().filename();
-    if (name.starts_with('.') || name.starts_with("tunedb-")) entry.disable_recursion_pending();
-    if (is_part_of_a_build(*entry) ||
-        (may_read_any_file && entry->is_regular_file(gone) && contains(benchmark_.run, name)))
-      found[*entry] = change_time(*entry);
-  }
-  return found;
-}
-
-fs::path BuildChecks::written_file() {
-  const ChangeTimes before = std::exchange(parts_, parts_of_builds());
-  const auto written = std::ranges::find_if(parts_, [&](const auto& part) {
-    return !before.contains(part.first) || before.at(part.first) != part.second;
-  });
-  if (written == parts_.end()) return {};
-  if (runs_outside_out()) {
-    throw Error(
-        "the build of {} writes {} and run does not use {{out}}, so every variant would run the last one "
-        "built; build into {{out}}, or add `&& cp PROGRAM {{out}}`, and run {{out}}/PROGRAM",
-        benchmark_.name, written->first.lexically_relative(benchmark_.folder).string());
-  }
-  return written->first;
-}
-
-Exit BuildChecks::watch_base(const std::function<Exit()>& build, const fs::path& out) {
-  if (builds_in_place_) return build();
-  parts_ = parts_of_builds();
-  Exit exit = build();
-  if (!exit.succeeded()) return exit;
-  fs::path shared = written_file();
-  // A `make` that had nothing to do wrote nothing, but its program is then the copy of one in the folder.
-  digest_of_base_ = digest_of_folder(out);
-  const auto copied = std::ranges::find_if(parts_, [&](const auto& part) {
+// Without a trace, these may be what the build writes and the run reads.
+FileAccesses BuildChecks::files_that_run_names() const {
+  FileAccesses files;
+  for (const ShellWord& word : shell_words(benchmark_.run)) {
     std::error_code absent;
-    const fs::path copy = out / part.first.filename();
-    return !is_named_as_source(copy) && fs::is_regular_file(copy, absent) &&
-           digest_of_file(copy) == digest_of_file(part.first);
-  });
-  if (shared.empty() && copied != parts_.end()) shared = copied->first;
-  builds_in_place_ = !shared.empty();
-  if (*builds_in_place_ && !benchmark_.space.parameters.empty()) {
-    log::note("the build of {} makes {} outside {{out}}, so variants are built one at a time",
-              benchmark_.name, shared.lexically_relative(benchmark_.folder).string());
+    const fs::path file = dependencies_.path_of(word.value);
+    if (fs::is_regular_file(file, absent) && !names_placeholder(benchmark_.run, "out"))
+      files.insert(files.end(), {{FileUse::written, file}, {FileUse::read, file}});
   }
-  return exit;
+  return files;
+}
+
+void BuildChecks::review_build(const std::string& line, const FileAccesses& accesses) {
+  const bool is_traced = dependencies_.can_trace();
+  std::set<fs::path> written;
+  std::set<fs::path> read;
+  for (const FileAccess& access : is_traced ? accesses : files_that_run_names()) {
+    if (access.use == FileUse::read) read.insert(access.path);
+    if (access.use == FileUse::written && dependencies_.is_users_file_in_checkout(access.path))
+      written.insert(access.path);
+  }
+  const std::scoped_lock lock(mutex_);
+  for (const fs::path& file : written) {
+    const Product now{line, digest_of_file(file)};
+    const auto [before, is_new] = products_.try_emplace(file, now);
+    if (is_new ? read_by_runs_.contains(file) : before->second.line != line && before->second.digest != now.digest)
+      replaced_.insert(file);
+    if (!is_traced) read_by_runs_.insert(file);
+  }
+  refuse_replaced_files();
+
+  // A file that no later step reads, such as a log, does no harm.
+  const auto shared = std::ranges::find_if(written, [&](const fs::path& file) { return read.contains(file); });
+  const bool was_in_place = builds_in_place_.value_or(false);
+  builds_in_place_ = was_in_place || !is_traced || shared != written.end();
+  if (was_in_place || !*builds_in_place_ || benchmark_.space.parameters.empty()) return;
+  log::note("the build of {} {}, so variants are built one at a time", benchmark_.name,
+            is_traced ? fmt::format("makes {} outside {{out}}", dependencies_.name_of(*shared))
+                      : "cannot be traced here");
+}
+
+void BuildChecks::review_run(const FileAccesses& accesses) {
+  const std::scoped_lock lock(mutex_);
+  for (const FileAccess& access : accesses) {
+    if (access.use == FileUse::read) read_by_runs_.insert(access.path);
+  }
+  refuse_replaced_files();
+}
+
+void BuildChecks::refuse_replaced_files() const {
+  for (const fs::path& file : replaced_) {
+    if (!read_by_runs_.contains(file)) continue;
+    throw Error(
+        "the builds of {0} overwrite {1}, which its runs read, so every variant would get the last one built; "
+        "build into {{out}}, or add `&& cp {1} {{out}}`, and have run use the copy in {{out}}",
+        benchmark_.name, dependencies_.name_of(file));
+  }
 }
 
 Command BuildChecks::in_turn_with_others(Command command) const {
@@ -113,15 +86,42 @@ Command BuildChecks::in_turn_with_others(Command command) const {
   return command;
 }
 
-void BuildChecks::review_variant(const fs::path& out) {
-  if (runs_outside_out()) written_file();
-  if (digest_of_base_.empty()) return;
-  if (digest_of_folder(out) != digest_of_base_) return digest_of_base_.clear();
-  if (++equal_builds_ < equal_builds_worth_a_warning) return;
-  digest_of_base_.clear();
-  log::warn(
-      "the first variants of {} were built into exactly the files that base was, so the parameters may not "
-      "reach the compiler; make rebuilds after a change of flags only with -B",
+void BuildChecks::note_files_of_base(const Point& workload, const fs::path& out) {
+  if (!has_reviewed_files_) digests_of_base_[identity(workload)] = digest_of_folder(out);
+}
+
+// For each parameter that only the build names, base with a few other values of that one, and then with the
+// last of those for all parameters together.
+std::vector<NamedValues> BuildChecks::values_unlike_base() const {
+  constexpr uint64_t most_values = 8;
+  const NamedValues base = benchmark_.values_of(nullptr);
+  std::vector<NamedValues> all = {base};
+  for (size_t i = 0; i < base.size(); ++i) {
+    const Parameter& parameter = benchmark_.space.parameters[i];
+    if (!names_placeholder(benchmark_.build, parameter.label) || names_placeholder(benchmark_.run, parameter.label))
+      continue;
+    const uint64_t count = std::min(parameter.size(), most_values);
+    for (uint64_t k = 0; k < count; ++k) {
+      const Value value = parameter.value(parameter.at(k + 1 == count ? parameter.size() - 1 : k * (parameter.size() / count)));
+      if (text_of(value) == text_of(base[i].second)) continue;
+      all.emplace_back(base)[i].second = value;
+      all.front()[i].second = value;
+    }
+  }
+  std::erase(all, base);
+  return all;
+}
+
+void BuildChecks::review_files_of_variant(const Point& workload, const NamedValues& values, const fs::path& out, const Rebuild& rebuild) {
+  if (std::exchange(has_reviewed_files_, true)) return;
+  const std::string& of_base = digests_of_base_[identity(workload)];
+  if (of_base.empty() || digest_of_folder(out) != of_base) return;
+  const std::vector<NamedValues> others = values_unlike_base();
+  const auto makes_other_files = [&](const NamedValues& other) { return other != values && rebuild(other) != of_base; };
+  if (others.empty() || std::ranges::any_of(others, makes_other_files)) return;
+  throw Error(
+      "the variants of {} are all built into exactly the files that base is, so the parameters do not reach the "
+      "program; make rebuilds after a change of flags only with -B",
       benchmark_.name);
 }
 

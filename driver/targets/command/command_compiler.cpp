@@ -29,24 +29,47 @@ struct CommandCompiler::Batch {
 };
 
 CommandCompiler::CommandCompiler(const CommandBenchmark& benchmark, ProcessEvents& events,
-                                 SourceFiles& sources)
+                                 DependencyTracker& dependencies)
     : benchmark_(benchmark),
       events_(events),
-      sources_(sources),
-      checks_(benchmark),
+      dependencies_(dependencies),
+      checks_(benchmark, dependencies),
       are_builds_shared_(benchmark.protocol == Protocol::nvbench ||
                          std::ranges::any_of(benchmark.space.parameters, [&](const Parameter& parameter) {
                            return !names_placeholder(benchmark.build, parameter.label);
-                         })) {}
+                         })) {
+  dependencies.ignore([made = fs::canonical(scratch_.path()), named = scratch_.path()](const fs::path& file) {
+    return is_within(file, made) || is_within(file, named);
+  });
+}
 
 std::string CommandCompiler::key_of(const NamedValues& values, const Point& workload) const {
   return fill_placeholders(benchmark_.build, with_coordinates(values, benchmark_, workload));
 }
 
 Command CommandCompiler::command_of(NamedValues values, const Point& workload, const CommandBuild& build,
-                                    double timeout) const {
+                                    double timeout, const Trace* trace) const {
   values.emplace_back("out", build.folder.path().string());
-  return checks_.in_turn_with_others(shell_line(benchmark_, key_of(values, workload), timeout));
+  const Command command = shell_line(benchmark_, key_of(values, workload), timeout);
+  return checks_.in_turn_with_others(trace != nullptr && dependencies_.can_trace() ? trace->of(command) : command);
+}
+
+Exit CommandCompiler::run_build_of_base(const Point& workload, const CommandBuild& build) {
+  const NamedValues values = benchmark_.values_of(nullptr);
+  const Trace trace(scratch_.path());
+  Exit exit = run_process(command_of(values, workload, build, INFINITY, &trace));
+  const std::optional<FileAccesses> accesses = trace.accesses();
+  dependencies_.add_build(accesses);
+  // Some programs do not work under a tracer, such as `sudo` and those with LeakSanitizer.
+  if (!exit.succeeded() && dependencies_.can_trace()) {
+    for (const fs::directory_entry& left : fs::directory_iterator(build.folder.path())) fs::remove_all(left);
+    exit = run_process(command_of(values, workload, build, INFINITY, nullptr));
+    if (exit.succeeded()) dependencies_.stop_tracing();
+  }
+  if (!exit.succeeded()) return exit;
+  checks_.review_build(key_of(values, workload), accesses.value_or(FileAccesses()));
+  checks_.note_files_of_base(workload, build.folder.path());
+  return exit;
 }
 
 std::shared_ptr<CommandBuild> CommandCompiler::build_base(const Point& workload) {
@@ -57,8 +80,7 @@ std::shared_ptr<CommandBuild> CommandCompiler::build_base(const Point& workload)
   build->exit = Exit{};
   if (!benchmark_.build.empty()) {
     log::status_line("building base of " + benchmark_.name);
-    build->exit = checks_.watch_base(
-        [&] { return run_process(command_of(values, workload, *build, INFINITY)); }, build->folder.path());
+    build->exit = run_build_of_base(workload, *build);
   }
   if (!build->exit->succeeded()) {
     throw_if_disk_is_full(*build->exit, scratch_.path());
@@ -118,10 +140,7 @@ bool CommandCompiler::try_start(const BuildRequest& request, OnBuilt on_built) {
 void CommandCompiler::build_next(const std::shared_ptr<Batch>& batch) {
   const BuildRequest& request = batch->request;
   if (*batch->is_cancelled) return;
-  if (batch->results.size() == request.variants.size()) {
-    sources_.require_unchanged();
-    return batch->on_built(std::move(batch->results));
-  }
+  if (batch->results.size() == request.variants.size()) return batch->on_built(std::move(batch->results));
   const NamedValues values = benchmark_.values_of(&request.variants[batch->results.size()]);
   const std::string key = key_of(values, request.workload);
   const auto [entry, is_new] = builds_.try_emplace(key);
@@ -133,22 +152,42 @@ void CommandCompiler::build_next(const std::shared_ptr<Batch>& batch) {
   };
   if (build.exit) return go_on();
   build.waiting.emplace_back(go_on);
-  if (!is_new) return;
-  running_[key] =
-      events_.pool.start(command_of(values, request.workload, build, request.timeout),
-                         [this, key, ended = entry->second](Exit exit) {
-                           running_.erase(key);
-                           if (!exit.succeeded()) throw_if_disk_is_full(exit, scratch_.path());
-                           if (exit.succeeded()) checks_.review_variant(ended->folder.path());
-                           if (!are_builds_shared_ || was_starved(exit)) builds_.erase(key);
-                           ended->exit = std::move(exit);
-                           for (const std::function<void()>& waiter : std::exchange(ended->waiting, {}))
-                             waiter();
-                         });
+  if (is_new) start_build(values, request, entry->second);
+}
+
+void CommandCompiler::start_build(const NamedValues& values, const BuildRequest& request,
+                                  const std::shared_ptr<CommandBuild>& build) {
+  const std::string key = key_of(values, request.workload);
+  const auto trace = std::make_shared<Trace>(scratch_.path());
+  if (!checks_.builds_in_place()) running_without_lock_.insert(key);
+  const bool is_alone = running_without_lock_.empty();
+  const auto on_exit = [=, this](Exit exit) {
+    running_.erase(key);
+    running_without_lock_.erase(key);
+    if (!exit.succeeded()) throw_if_disk_is_full(exit, scratch_.path());
+    const std::optional<FileAccesses> accesses = trace->accesses();
+    dependencies_.add_build(accesses);
+    checks_.review_build(key, accesses.value_or(FileAccesses()));
+    build->may_be_mixed_up = !is_alone && checks_.builds_in_place();
+    if (exit.succeeded() && !build->may_be_mixed_up) review_files(values, request, *build);
+    if (!are_builds_shared_ || was_starved(exit) || build->may_be_mixed_up) builds_.erase(key);
+    build->exit = std::move(exit);
+    for (const std::function<void()>& waiter : std::exchange(build->waiting, {})) waiter();
+  };
+  running_[key] = events_.pool.start(command_of(values, request.workload, *build, request.timeout, trace.get()), on_exit);
+}
+
+void CommandCompiler::review_files(const NamedValues& values, const BuildRequest& request, const CommandBuild& build) {
+  checks_.review_files_of_variant(request.workload, values, build.folder.path(), [&](const NamedValues& other) {
+    const CommandBuild trial(scratch_.path());
+    const Exit exit = run_process(command_of(other, request.workload, trial, request.timeout, nullptr));
+    return exit.succeeded() ? digest_of_folder(trial.folder.path()) : "";
+  });
 }
 
 BuildResult CommandCompiler::result_of(NamedValues values, const std::shared_ptr<CommandBuild>& build) const {
   using Kind = BuildResult::Kind;
+  if (build->may_be_mixed_up) return {.kind = Kind::unbatched};
   const Exit& exit = *build->exit;
   BuildResult result{.kind = Kind::built, .seconds = exit.seconds, .log = exit.log};
   if (exit.succeeded()) {
@@ -167,6 +206,7 @@ void CommandCompiler::cancel_all() {
     events_.pool.cancel(process);
     builds_.erase(key);
   }
+  running_without_lock_.clear();
 }
 
 }  // namespace tunedb

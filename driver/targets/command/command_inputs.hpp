@@ -1,15 +1,13 @@
 #pragma once
 
+#include "driver/inputs/dependency_tracker.hpp"
 #include "driver/targets/command/manifest.hpp"
 
-// What the results of a manifest's benchmark depend on.
 namespace tunedb {
 
-// Its `sources`, and the programs that its commands start. Without `sources`, the source files that its
-// commands name stand in for them. Throws Error.
-std::set<fs::path> input_files_of(const CommandBenchmark& benchmark);
-
-// Its commands and metrics, and the variables of the environment that compilers and make read.
-std::string settings_of(const CommandBenchmark& benchmark);
+// Adds what is known of a manifest's benchmark before anything is traced: its commands, the variables that
+// they name, its metrics, base's values, its `sources` and the user's arguments. Throws Error.
+void add_known_inputs(const CommandBenchmark& benchmark, const std::vector<std::string>& arguments,
+                      DependencyTracker& dependencies);
 
 }  // namespace tunedb
