@@ -59,6 +59,28 @@ double median_value(std::span<const Found> repeats, std::string_view metric) {
   return values.empty() ? unknown : median(std::move(values));
 }
 
+// In a build directory base is compiled with every type, and a variant with one, so their times do not
+// compare.
+bool builds_base_with_more_types(const Sweep& sweep) {
+  const auto has_several_types = [](const Axis& axis) {
+    return is_compile_time(axis.name) && axis.values.size() > 1;
+  };
+  return sweep.has_cccl_score && std::ranges::any_of(sweep.subbenches, [&](const Subbench& one) {
+           return std::ranges::any_of(one.axes, has_several_types);
+         });
+}
+
+// Makes the build ratios relative to the median variant's.
+void relate_builds_to_median(std::vector<VariantResult>& standings) {
+  std::vector<double> ratios;
+  for (VariantResult& standing : standings) {
+    if (standing.variant == base_label) standing.build_ratio = unknown;
+    if (known(standing.build_ratio)) ratios.push_back(standing.build_ratio);
+  }
+  const double typical = ratios.empty() ? unknown : median(ratios);
+  for (VariantResult& standing : standings) standing.build_ratio /= typical;
+}
+
 double build_ratio_of(const Attempts& attempts) {
   double ratio = unknown;
   for (const auto& [sweep, trial] : attempts) {
@@ -259,7 +281,8 @@ Score Baseline::score(std::span<const Speedup> speedups) const {
 VariantResult Baseline::standing(const Attempts& attempts) const {
   const Trial& latest = *latest_of(attempts).trial;
   VariantResult standing{{}, latest.variant, latest.outcome, build_ratio_of(attempts)};
-  if (is_failure(latest.outcome) && !latest.is_base()) return standing;
+  if ((is_failure(latest.outcome) && !latest.is_base()) || latest.outcome == Outcome::duplicate)
+    return standing;
   standing.fit = compliance(attempts).fit;
   if (standing.fit == Fit::lacks_metric) return standing;
   const std::vector<Speedup> all = speedups(attempts);
@@ -370,6 +393,7 @@ std::vector<VariantResult> rank(const Case& scored, const Baseline& baseline) {
       standings[i] = baseline.standing(*variants[i]);
     }
   });
+  if (!variants.empty() && builds_base_with_more_types(*scored.sweep)) relate_builds_to_median(standings);
   // Base wins a tie.
   std::ranges::stable_sort(standings, [](const VariantResult& a, const VariantResult& b) {
     const double ours = a.is_ranked() ? a.score : -1;

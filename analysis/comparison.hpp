@@ -16,7 +16,7 @@ struct Timings {
   // What went wrong at the last attempt, as in "failed: illegal memory access"; empty if nothing did.
   std::string failure;
   double pairing_error = unknown;  // The largest of its trials'.
-  bool has_timed_out = false;  // Whether that failure was a run that reached its time limit.
+  bool has_timed_out = false;      // Whether that failure was a run that reached its time limit.
 
   const Point& point() const { return sweep->states[state].point; }
   const std::string& subbench() const { return sweep->subbench_name(state); }
@@ -27,6 +27,8 @@ struct Comparison {
   Timings ref;
   Timings cmp;
   Verdict verdict;
+  std::optional<bool>
+      has_same_code;  // Whether both sides have the same kernels for the card, if that is known.
 };
 
 // The states of two sides, paired where both have them.

@@ -41,8 +41,8 @@ bool Eligibility::may_win(const Baseline& baseline, const Attempts& attempts) co
   const Trial& latest = *latest_of(attempts).trial;
   // A failure of base is the card's, and leaves its earlier results standing.
   if (latest.is_base()) return true;
-  return !is_failure(latest.outcome) && latest.outcome != Outcome::dropped && is_declared(latest.variant) &&
-         !baseline.impossible(attempts);
+  return (latest.outcome == Outcome::ok || latest.outcome == Outcome::partial) &&
+         is_declared(latest.variant) && !baseline.impossible(attempts);
 }
 
 }  // namespace tunedb

@@ -8,6 +8,9 @@
 
 namespace tunedb {
 
+// Listed variants whose scores are this near count as equal, so that every search gives the same winner.
+inline constexpr double near_tie = 0.005;
+
 // The one test of whether a variant may win, for sweeps, verifications, `best` and dispatch tables alike.
 class Eligibility {
 public:

@@ -11,10 +11,11 @@ namespace tunedb {
 // What a comparison can show of a state that `--fail-on` may refuse.
 enum class Objection {
   slow,
-  broken,    // REF has a time, and CMP crashed or did not build.
-  missing,   // REF has a time, and CMP lacks or skips the state.
+  broken,     // REF has a time, and CMP crashed or did not build.
+  missing,    // REF has a time, and CMP lacks or skips the state.
   undecided,  // The verdict is AMBG or ???? for any other reason.
-  unmeasured  // CMP has no time for another reason, or too few turns for any verdict. Every gate refuses this.
+  unmeasured  // CMP has no time for another reason, or too few turns for any verdict. Every gate refuses
+              // this.
 };
 
 // The names that `--fail-on` takes, in the order of the enumerators.

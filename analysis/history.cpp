@@ -12,7 +12,8 @@
 namespace tunedb {
 namespace {
 
-// How far single runs of unchanged code are taken to deviate at least, until a history is long enough to tell.
+// How far single runs of unchanged code are taken to deviate at least, until a history is long enough to
+// tell.
 constexpr double assumed_history_noise = 0.005;
 
 // The trials that were measured at one commit, or in one revision.
@@ -113,7 +114,8 @@ public:
       for (const Measurement* run : runs)
         levels.add(run->center, std::max(assumed_noise_, error_of_time(*run)));
       // Half the wander is enough here, since Student's t widens it where the series is short.
-      errors_[place].push_back(std::max(levels.error(), wanders_ ? wander_of_cpu(runs.front()->noise) / 2 : 0));
+      errors_[place].push_back(
+          std::max(levels.error(), wanders_ ? wander_of_cpu(runs.front()->noise) / 2 : 0));
     }
   }
 

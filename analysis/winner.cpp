@@ -61,7 +61,9 @@ public:
   Winner as_winner(const Contender& c) const {
     const Baseline& baseline = c.is_verified ? verification_.baseline() : baseline_;
     const Attempts& attempts = evidence(c).attempts(c.standing.variant);
-    return {c.standing, c.is_verified, baseline.mean_times(attempts), baseline.speedups(attempts)};
+    const Trial& latest = *latest_of(attempts).trial;
+    return {c.standing,     c.is_verified,    baseline.mean_times(attempts), baseline.speedups(attempts),
+            latest.checked, latest.check_note};
   }
 
   // The variant must be one that does not win.
@@ -149,9 +151,17 @@ std::optional<Winner> winner_of(const Case& one, const StateFilter& filter, cons
     return std::pair(c.is_verified && (one.goal.objective.is_time() || !c.verdicts.empty()),
                      c.standing.score);
   });
-  const auto first = std::ranges::find_if(contenders, [&](const Contender& c) {
+  const auto wins = [&](const Contender& c) {
     return may_win(c.standing.variant) && (!must_beat_base || test.is_fast_somewhere(c));
-  });
+  };
+  const auto best = std::ranges::find_if(contenders, wins);
+  auto first = best;
+  const bool is_listed = one.declaring_sweep().space && !one.declaring_sweep().space->listed.empty();
+  for (auto tied = best; is_listed && tied != contenders.end() && tied->is_verified == best->is_verified &&
+                         tied->standing.score * (1 + near_tie) > best->standing.score;
+       ++tied) {
+    if (tied->standing.variant < first->standing.variant && wins(*tied)) first = tied;
+  }
   const bool base_wins = first == contenders.end();
   if (base_wins && !must_beat_base) return std::nullopt;
 

@@ -33,6 +33,9 @@ struct Winner {
   // These two come from the same runs as the standing.
   MeanTimes times;
   std::vector<Speedup> speedups;
+  // As in a Trial: whether its output was checked, and how or why not.
+  std::string checked;
+  std::string check_note;
   // The best of the variants that score above it without having been verified.
   std::string_view unverified_rival;
   std::vector<VariantResult> unranked;    // which had no chance to win

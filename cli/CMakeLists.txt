@@ -1,4 +1,4 @@
-tunedb_layer(USES query service commits LIBRARIES CLI11::CLI11)
+tunedb_layer(USES query service commits triton LIBRARIES CLI11::CLI11)
 target_compile_definitions(tunedb_cli PRIVATE TUNEDB_VERSION="${PROJECT_VERSION}")
 
 set_source_files_properties(parse.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)

@@ -48,6 +48,15 @@ void require_compared_states(const PairedResults& results, const AbPlan& plan) {
               log::error_count() > 0 ? "mend their builds" : "check their setup, and -R, -b and -a");
 }
 
+// "4f2a9c01de as ipt_7.tpb_128", or ". (4f2a9c01de with edits)".
+std::string describe_side(const AbSide& side, const std::string& variant, const RevisionSettings& settings) {
+  std::string text = side.name();
+  const std::optional<GitRepository> checkout = side.name() == "." ? settings.repository() : std::nullopt;
+  if (const std::optional<GitCommit> head = checkout ? checkout->find("HEAD") : std::nullopt)
+    text += fmt::format(" ({}{})", head->hash.substr(0, 10), checkout->has_edits() ? " with edits" : "");
+  return variant == base_label ? text : text + " as " + variant;
+}
+
 int ab(Context& context) {
   const Arguments& arguments = context.arguments;
   const std::vector<std::string>& operands = arguments.operands;
@@ -73,6 +82,10 @@ int ab(Context& context) {
     const std::unique_ptr<AbSide> cmp = open_side(operands[1], settings, plan.options);
     results = compare_in_turns(*ref, *cmp, plan);
     report_unbuilt_benchmarks(*ref, *cmp);
+    results.remarks.insert(
+        results.remarks.begin(),
+        fmt::format("REF is {}, and CMP is {}", describe_side(*ref, plan.ref_variant, settings),
+                    describe_side(*cmp, plan.cmp_variant, settings)));
   } catch (const TimeIsUp&) {
     throw Error(
         "the time was up before both sides were built; the builds are kept, so run again, or raise "
@@ -81,6 +94,13 @@ int ab(Context& context) {
   require_compared_states(results, plan);
   for (const Comparisons& comparisons : results.comparisons) report.add(comparisons);
   report.summarize();
+  for (const std::string& remark : results.remarks) {
+    if (context.output().is_for_people()) {
+      context.output().item(remark);
+    } else {
+      log::note("{}", remark);
+    }
+  }
   return gate.exit_code(report);
 }
 

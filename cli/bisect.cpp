@@ -50,7 +50,7 @@ void write_culprit(const Culprit& culprit, Output& out) {
   out.paragraph(fmt::format("From {} to {}:", culprit.good.hash.substr(0, 10),
                             culprit.commits.front().hash.substr(0, 10)));
   for (const StateChange& state : culprit.states)
-    out.item(fmt::format("{}: {:+.1f}%", state.title(), 100 * state.diff));
+    out.item(fmt::format("{}: {}", state.title(), state.shown_diff()));
 }
 
 int run_bisect(Context& context) {

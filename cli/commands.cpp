@@ -7,10 +7,10 @@ namespace tunedb::cli {
 const std::vector<CommandGroup>& command_groups() {
   static const std::vector<CommandGroup> groups = {
       {"Measuring",
-       {init_command(), list_command(), run_command(), search_command(), verify_command(), ab_command(),
-        bisect_command(), submit_command(), replay_command()}},
+       {init_command(), list_command(), run_command(), search_command(), triton_command(), verify_command(),
+        ab_command(), bisect_command(), submit_command(), replay_command()}},
       {"Reading",
-       {status_command(), show_command(), analyze_command(), speedup_command(), best_command(),
+       {status_command(), show_command(), analyze_command(), speedup_command(), emitting_best_command(),
         refining_dispatch_command(), compare_command(), history_command(), distribution_command(),
         sol_command()}},
       {"Profiling", {profile_command(), roofline_command()}},

@@ -12,6 +12,7 @@ CommandSpec init_command();
 CommandSpec list_command();
 CommandSpec run_command();
 CommandSpec search_command();
+CommandSpec triton_command();
 CommandSpec verify_command();
 CommandSpec ab_command();
 CommandSpec bisect_command();
@@ -33,6 +34,8 @@ CommandSpec roofline_command();
 CommandSpec report_command();
 CommandSpec serve_command();
 CommandSpec push_command();
+// `best` with the kinds of --emit that need the benchmark's own files.
+CommandSpec emitting_best_command();
 // `dispatch` with --refine, which measures.
 CommandSpec refining_dispatch_command();
 

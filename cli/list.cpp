@@ -30,7 +30,7 @@ int list_benchmarks(Context& context) {
 CommandSpec list_command() {
   return {.name = "list",
           .summary = "List the benchmarks with their ranges and numbers of variants, building nothing",
-          .flags = Flags{selection_flags().front(), file_flag(), p0_flag()} + format_flags() + place_flags(),
+          .flags = selection_flags() + Flags{file_flag(), p0_flag()} + format_flags() + place_flags(),
           .examples = {"tunedb list -R '.*histogram'"},
           .run = list_benchmarks};
 }

@@ -29,6 +29,15 @@ void refuse_own_arguments(const std::vector<std::string>& passed_on) {
   }
 }
 
+std::optional<double> tolerance_of(const Arguments& arguments) {
+  if (!arguments.has("--tolerance")) return std::nullopt;
+  const std::string text = arguments.text("--tolerance");
+  const double tolerance = text == "none" ? INFINITY : parse_real(text).value_or(-1);
+  if (!(tolerance >= 0))
+    throw UsageError("--tolerance cannot be '{}'; give a number such as 1e-2, or none", one_line(text));
+  return tolerance;
+}
+
 Shard shard_of(const Arguments& arguments) {
   const size_t count = arguments.count("--num-shards").value_or(1);
   if (count > 1 && !arguments.has("--run-shard"))
@@ -52,6 +61,7 @@ Flags measuring_flags() {
              {"-j,--jobs", "N", "Builds at once (default: one for each core, at most 16)"},
              {"--devices", "0,1|all", "The cards to measure on (default: the first)"},
              {"--batch-times", "", "Let NVBench also time launches back to back, and score those times too"},
+             {"--tolerance", "X|none", "How far floats may differ from base's (default: by their type)"},
              {"--build-timeout", "SECONDS", "For a variant (default: 10 times base's time, at least 60)"},
              {"--run-timeout", "SECONDS", "For one process (default: 50 times base's time, at least 10)"}} +
          format_flags() + place_flags();
@@ -101,6 +111,7 @@ MeasuringOptions measuring_options(const Context& context) {
   options.recheck_interval = arguments.seconds("--recheck-base").value_or(options.recheck_interval);
   options.log_of_base = shell_command(status);
   options.revision = told_revision(context);
+  options.tolerance = tolerance_of(arguments);
   options.goal = goal_of(arguments);
   options.narrowing = {context.selection(), arguments.has("--largest-only"), arguments.has("-P0"),
                        arguments.has("--strict")};
@@ -143,6 +154,7 @@ Sweeping::Sweeping(const Context& context, SweepPlan plan)
   plan_.seed = arguments.count("--seed", 0, INT64_MAX).value_or(0);
   plan_.shard = shard_of(arguments);
   plan_.rules.retries_failed = arguments.has("--retry-failed");
+  plan_.rules.retries_wrong_outputs = options_.tolerance.has_value();
   plan_.rules.most_variants = arguments.count("--max-variants", 0).value_or(plan_.rules.most_variants);
   keep_those_with_named_variants(arguments, *listed_, benchmarks_);
   check_conditions(arguments, *listed_, benchmarks_);

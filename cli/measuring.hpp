@@ -25,6 +25,11 @@ StrategyMaker chosen_strategy(const Arguments& arguments);
 SweepPlan plan_of_run(const Arguments& arguments);
 SweepPlan plan_of_search(const Arguments& arguments);
 
+// How many of a search's leaders are to be verified.
+size_t leaders_wanted(const Arguments& arguments);
+// Ends a search: verifies those leaders, and then any variant that may still win in their place.
+void verify_leaders(const PreparedBenchmark& prepared, size_t count, const SweepPlan& plan);
+
 // The variants that are declared now and that the plan's conditions allow, with the goal that ranks them.
 Case allowed_part_of(const WorkloadResults& results, const SweepPlan& plan);
 // Ranks those variants.

@@ -17,6 +17,7 @@ namespace {
 
 constexpr size_t default_variants = 100;
 constexpr size_t default_leaders = 3;
+constexpr size_t most_challengers = 8;
 // Verifying those takes about as long as this many runs of base.
 constexpr size_t runs_for_verifying = 24;
 
@@ -43,7 +44,8 @@ std::vector<Variant> leaders_to_verify(const WorkloadResults& results, const Spa
   const double to_beat = results.standing(base_label).fit == Fit::meets ? 1 : 0;
   std::erase_if(leaders, [&](const Variant& leader) {
     const std::string label = space.label(leader);
-    return !(plan.rules.per_state || results.standing(label).score > to_beat) ||
+    return (plan.allows && !plan.allows(leader)) ||
+           !(plan.rules.per_state || results.standing(label).score > to_beat) ||
            results.baseline().speedups(verified.attempts(label)).size() == results.baseline().states().size();
   });
   return leaders;
@@ -60,25 +62,6 @@ std::vector<Variant> unverified_challenger(const WorkloadResults& results, const
   return variant ? std::vector<Variant>{*variant} : std::vector<Variant>();
 }
 
-void verify_leaders(const PreparedBenchmark& prepared, size_t count, const SweepPlan& plan) {
-  if (count == 0) return;
-  const auto verify = [&](const std::function<std::vector<Variant>(const WorkloadResults&)>& choose) {
-    PairedRules rules = rules_for_scores(prepared.options);
-    rules.deadline = plan.deadline;
-    for (const VerifiedWorkload& verified : run_verification(prepared, rules, choose)) {
-      for (const VariantResult& standing : rank(verified.fresh.as_case(), verified.fresh.baseline())) {
-        if (standing.variant != base_label) log::note("{}", verified.describe(standing));
-      }
-    }
-  };
-  verify([&](const WorkloadResults& results) {
-    return leaders_to_verify(results, prepared.space(), count, plan);
-  });
-  if (plan.rules.per_state || prepared.target.events().now() >= plan.deadline) return;
-  verify(
-      [&](const WorkloadResults& results) { return unverified_challenger(results, prepared.space(), plan); });
-}
-
 // Names the winner that `best` will name.
 void write_conclusion(const WorkloadResults& results, const SweepPlan& plan, Output& out) {
   const Case allowed = allowed_part_of(results, plan);
@@ -93,11 +76,6 @@ void write_conclusion(const WorkloadResults& results, const SweepPlan& plan, Out
 
 bool has_budget(const Arguments& arguments) {
   return arguments.has("--max-variants") || arguments.has("--time-limit") || arguments.has("--patience");
-}
-
-// A shard does not know who leads.
-size_t leaders_wanted(const Arguments& arguments) {
-  return arguments.has("--no-verify") || arguments.has("--run-shard") ? 0 : default_leaders;
 }
 
 int search(Context& context) {
@@ -135,6 +113,41 @@ int search(Context& context) {
 }
 
 }  // namespace
+
+void verify_leaders(const PreparedBenchmark& prepared, size_t count, const SweepPlan& plan) {
+  if (count == 0) return;
+  const auto verify = [&](const std::function<std::vector<Variant>(const WorkloadResults&)>& choose) {
+    PairedRules rules = rules_for_scores(prepared.options);
+    rules.deadline = plan.deadline;
+    const std::list<VerifiedWorkload> all = run_verification(prepared, rules, choose);
+    for (const VerifiedWorkload& verified : all) {
+      for (const VariantResult& standing : rank(verified.fresh.as_case(), verified.fresh.baseline())) {
+        if (standing.variant != base_label && !plan.allows) log::note("{}", verified.describe(standing));
+      }
+    }
+    return !all.empty();
+  };
+  verify([&](const WorkloadResults& results) {
+    return leaders_to_verify(results, prepared.space(), count, plan);
+  });
+  // Leaders that prove wrong or lucky leave their place to others, which must not win unverified.
+  std::set<std::pair<const WorkloadResults*, Variant>> tried;
+  const auto challenger = [&](const WorkloadResults& results) {
+    std::vector<Variant> variants = unverified_challenger(results, prepared.space(), plan);
+    std::erase_if(variants, [&](const Variant& one) {
+      return (plan.allows && !plan.allows(one)) || !tried.emplace(&results, one).second;
+    });
+    return variants;
+  };
+  for (size_t round = 0; round < most_challengers && !plan.rules.per_state; ++round) {
+    if (prepared.target.events().now() >= plan.deadline || !verify(challenger)) return;
+  }
+}
+
+// A shard does not know who leads.
+size_t leaders_wanted(const Arguments& arguments) {
+  return arguments.has("--no-verify") || arguments.has("--run-shard") ? 0 : default_leaders;
+}
 
 SweepPlan plan_of_search(const Arguments& arguments) {
   return {.rules = {.races = !arguments.has("--no-screening"),

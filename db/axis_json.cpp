@@ -38,6 +38,15 @@ Point point_from_json(std::string_view text) {
   });
 }
 
+std::string texts_json(const std::map<std::string, std::string>& texts) { return compact_json(texts); }
+
+std::map<std::string, std::string> texts_from_json(std::string_view text) {
+  const auto entries = read_each<std::pair<std::string, std::string>>(
+      text,
+      [](const std::string& key, const Json& value) { return std::pair(key, value.get<std::string>()); });
+  return {entries.begin(), entries.end()};
+}
+
 std::string axes_json(const std::vector<Axis>& axes) {
   Json json = Json::array();
   for (const Axis& axis : axes) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,5 +20,9 @@ std::vector<Axis> axes_from_json(std::string_view text);
 
 // {"T{ct}":["I8","I32"]}, in CCCL's `axes` table.
 std::vector<Axis> axes_from_cccl_json(std::string_view text);
+
+// An object whose members are all text.
+std::string texts_json(const std::map<std::string, std::string>& texts);
+std::map<std::string, std::string> texts_from_json(std::string_view text);
 
 }  // namespace tunedb

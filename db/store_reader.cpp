@@ -110,6 +110,11 @@ private:
     for (const std::string_view condition : split(bytes_at(row, 12), '\n')) {
       if (sweep.space && !condition.empty()) sweep.space->conditions.emplace_back(condition);
     }
+    if (!sweep.space) return sweep;
+    for (const std::string_view label : split(bytes_at(row, 23), '\n')) {
+      if (const auto variant = sweep.space->variant(label)) sweep.space->listed.insert(*variant);
+    }
+    if (!row.isColumnNull(24)) sweep.space->python_literals = texts_from_json(bytes_at(row, 24));
     return sweep;
   }
 
@@ -223,7 +228,8 @@ private:
   SQLite::Statement sweeps_ = connection_->prepare(
       "SELECT id, toolkit, revision, fingerprint, label, device, card, driver, peak_bandwidth, is_cpu, "
       "ranges, base_build_time, conditions, arguments, cccl_score, last_run, base_values, former_values, "
-      "architecture, declared_objective, declared_requirements, asked_objective, asked_requirements "
+      "architecture, declared_objective, declared_requirements, asked_objective, asked_requirements, "
+      "listed_variants, python_literals "
       "FROM sweep WHERE benchmark = ? ORDER BY id");
   SQLite::Statement subbenches_ =
       connection_->prepare("SELECT id, name, axes, declared FROM subbench WHERE sweep = ? ORDER BY id");

@@ -34,10 +34,14 @@ void save_space(Connection& connection, int64_t sweep, const Space& space) {
   for (const Value& value : former) {
     if (!value_spelled(spelling_in_label(value)) && kept.size() < most_listed_values) kept.push_back(value);
   }
+  std::vector<std::string> labels;
+  labels.reserve(space.listed.size());
+  for (const Variant& variant : space.listed) labels.push_back(space.label(variant));
   auto update = connection.prepare(
-      "UPDATE sweep SET ranges = ?, conditions = ?, base_values = ?, former_values = ? WHERE id = ?");
+      "UPDATE sweep SET ranges = ?, conditions = ?, base_values = ?, former_values = ?, "
+      "listed_variants = nullif(?, ''), python_literals = nullif(?, '{}') WHERE id = ?");
   with(update, space.text(), join(space.conditions, "\n"), list_or_null(space.base_values),
-       list_or_null(kept), sweep)
+       list_or_null(kept), join(labels, "\n"), texts_json(space.python_literals), sweep)
       .exec();
 }
 

@@ -79,6 +79,8 @@ struct Subbench {
   std::string name;
   std::vector<Axis> axes;
   bool declared = false;  // the benchmark listed these values; otherwise they are those seen in results
+  // If there are any, no other combination of the axes' values is a state. The store does not keep them.
+  std::vector<Point> listed_states;
 
   const Axis* axis(std::string_view axis_name) const;
   // A state's share in the score, before normalising.

@@ -65,6 +65,7 @@ double truth_in(const std::string& text) {
 constexpr int negation = 3;
 constexpr int comparison = 4;
 constexpr int prefix = 10;
+constexpr int power = 11;
 
 // As in Python and SQL, & and | bind tighter than a comparison, which is what "x & (x - 1) == 0" means.
 const std::vector<Operator> operators = {
@@ -88,7 +89,14 @@ const std::vector<Operator> operators = {
     {"-", 8, [](double a, double b) { return a - b; }},
     {"*", 9, [](double a, double b) { return a * b; }},
     {"/", 9, [](double a, double b) { return b == 0 ? NAN : a / b; }},
+    {"//", 9, [](double a, double b) { return b == 0 ? NAN : std::floor(a / b); }},
+    {"**", power, [](double a, double b) { return std::pow(a, b); }},
     {"%", 9, [](double a, double b) { return std::fmod(a, b); }}};
+
+// These are called by name, with two or more arguments.
+const std::vector<Operator> functions = {
+    {"min", prefix, [](double a, double b) { return std::isnan(b) ? b : std::min(a, b); }},
+    {"max", prefix, [](double a, double b) { return std::isnan(b) ? b : std::max(a, b); }}};
 
 double slack_of(const Term& term, const Subject& subject) {
   return term.slack ? term.slack(subject) : is_true(term.value(subject)) ? 1 : -1;
@@ -197,13 +205,15 @@ private:
     if (left.kind == Kind::text || right.kind == Kind::text)
       refuse("text has no order or arithmetic, so compare it with ==, != or in");
     Kind kind = left.kind == Kind::real || right.kind == Kind::real ? Kind::real : Kind::whole;
+    // As in Python, 2 ** -1 is a half.
+    const bool is_rounded = kind == Kind::whole && op.strength != power;
     if (op.strength <= comparison ||
         (op.strength <= 6 && left.kind == Kind::truth && right.kind == Kind::truth)) {
       kind = Kind::truth;
     }
-    Term term{kind, [apply = op.apply, a = left.value, b = right.value, kind](const Subject& subject) {
+    Term term{kind, [apply = op.apply, a = left.value, b = right.value, is_rounded](const Subject& subject) {
                 const double result = apply(a(subject), b(subject));
-                return kind == Kind::whole ? std::trunc(result) : result;
+                return is_rounded ? std::trunc(result) : result;
               }};
     if (metrics_ == nullptr || kind != Kind::truth) return term;
     term.slack = [op, sides = std::make_shared<const std::pair<Term, Term>>(left, right)](
@@ -234,7 +244,7 @@ private:
         refuse("comparisons do not chain, so join two with 'and'");
       }
       take(op->spelling);
-      left = combine(*op, left, expression(op->strength + 1, depth + 1));
+      left = combine(*op, left, expression(op->strength == power ? power : op->strength + 1, depth + 1));
     }
   }
 
@@ -247,6 +257,16 @@ private:
     } while (take(","));
     expect(is_square ? "]" : ")");
     return any;
+  }
+
+  Term call(const Operator& function, int depth) {
+    Term result = expression(0, depth + 1);
+    expect(",");
+    do {
+      result = combine(function, result, expression(0, depth + 1));
+    } while (take(","));
+    expect(")");
+    return result;
   }
 
   Term negated(const Term& term) {
@@ -355,6 +375,8 @@ private:
     const std::string word(peek());
     if (word.empty()) refuse("it ends too early");
     take(lowercase(word));
+    const auto function = std::ranges::find(functions, word, &Operator::spelling);
+    if (function != functions.end() && take("(")) return call(*function, depth);
     for (size_t i = 0; i < space_.parameters.size(); ++i) {
       if (word == space_.parameters[i].label || word == space_.parameters[i].macro) return parameter_term(i);
     }

@@ -260,6 +260,7 @@ std::optional<Variant> Space::variant(std::string_view label) const {
 }
 
 bool Space::holds(const Variant& variant) const {
+  if (!listed.empty()) return listed.contains(variant);
   return std::ranges::equal(parameters, variant,
                             [](const Parameter& parameter, int64_t code) { return parameter.holds(code); });
 }
@@ -304,6 +305,7 @@ NamedValues Space::values_in(std::string_view label) const {
 
 Space Space::widened(const std::vector<std::string_view>& labels) const {
   Space wide = *this;
+  wide.listed.clear();
   std::map<std::string, std::set<Value>> tried;
   for (const std::string_view label : labels) {
     if (label == base_label) continue;

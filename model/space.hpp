@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,13 +50,16 @@ struct Parameter {
 // A code for each parameter of a space.
 using Variant = std::vector<int64_t>;
 
-// Every combination of the parameters' values. It is never listed: there may be more than 2^64.
+// Every combination of the parameters' values, of which there may be more than 2^64, or a list of some.
 struct Space {
   std::vector<Parameter> parameters;
   std::vector<std::string> conditions;  // They come from %WHERE% comments; nothing here applies them.
   std::vector<Value> base_values;       // One for each parameter, or none if base does not declare them.
   // Text that was once listed, and that a stored label may hold in abridged form. The store keeps this.
   std::vector<Value> former_values;
+  std::set<Variant> listed;  // If there are any, no other combination is a variant.
+  // How Python spells what is not a plain number or text, such as None. The key of a value is "NAME=TEXT".
+  std::map<std::string, std::string> python_literals;
 
   // Reads parameters that commas separate. Throws Error.
   static Space parse(std::string_view text);

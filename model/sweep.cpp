@@ -12,8 +12,8 @@
 namespace tunedb {
 namespace {
 
-constexpr std::array<std::string_view, 7> outcome_names = {
-    "ok", "partial", "build_failed", "build_timeout", "run_failed", "run_timeout", "dropped"};
+constexpr std::array<std::string_view, 8> outcome_names = {
+    "ok", "partial", "build_failed", "build_timeout", "run_failed", "run_timeout", "dropped", "duplicate"};
 
 }  // namespace
 
@@ -26,7 +26,7 @@ std::optional<Outcome> outcome_named(std::string_view name) {
 }
 
 bool is_failure(Outcome outcome) {
-  return outcome != Outcome::ok && outcome != Outcome::partial && outcome != Outcome::dropped;
+  return outcome >= Outcome::build_failed && outcome <= Outcome::run_timeout;
 }
 
 void Measurement::summarize(const std::vector<float>& times) {

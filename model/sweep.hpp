@@ -32,7 +32,7 @@ struct Device {
 };
 
 // How a trial ended. docs/sweeping.md explains each.
-enum class Outcome { ok, partial, build_failed, build_timeout, run_failed, run_timeout, dropped };
+enum class Outcome { ok, partial, build_failed, build_timeout, run_failed, run_timeout, dropped, duplicate };
 std::string_view name_of(Outcome outcome);
 std::optional<Outcome> outcome_named(std::string_view name);
 bool is_failure(Outcome outcome);

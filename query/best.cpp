@@ -30,8 +30,7 @@ std::vector<std::string> parts_of_suffix(const Arguments& arguments) {
 int best(Context& context) {
   const Arguments& arguments = context.arguments;
   arguments.refuse_together({"--emit", "--format"});
-  const WinnerRules rules{verdict_rules(arguments), arguments.fraction("--max-regression").value_or(INFINITY),
-                          arguments.has("--margin") || arguments.has("--noise-floor")};
+  const WinnerRules rules = winner_rules(arguments);
   const std::vector<std::string> parts = parts_of_suffix(arguments);
   if (!arguments.has("--emit")) {
     write_winners(context.query_of_latest(), rules, context.output());
@@ -44,6 +43,11 @@ int best(Context& context) {
 }
 
 }  // namespace
+
+WinnerRules winner_rules(const Arguments& arguments) {
+  return {verdict_rules(arguments), arguments.fraction("--max-regression").value_or(INFINITY),
+          arguments.has("--margin") || arguments.has("--noise-floor")};
+}
 
 CommandSpec best_command() {
   return {

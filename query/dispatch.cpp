@@ -7,6 +7,7 @@
 #include "report/dispatch/charts.hpp"
 #include "report/dispatch/cpp_text.hpp"
 #include "report/dispatch/emit.hpp"
+#include "report/dispatch/emit_triton.hpp"
 #include "report/dispatch/rows.hpp"
 #include "report/dispatch/warnings.hpp"
 #include "util/log.hpp"
@@ -70,6 +71,10 @@ int run_dispatch(Context& context) {
   const Arguments& arguments = context.arguments;
   check_dispatch_flags(arguments);
   const std::string language = arguments.text("--emit");
+  if (language == "triton") {
+    context.out << dispatch::triton_module(context.query_of_allowed());
+    return 0;
+  }
   const TableOptions options = table_options(arguments);
   Plots plots(context);
 
@@ -111,7 +116,11 @@ TableOptions table_options(const Arguments& arguments) {
 void check_dispatch_flags(const Arguments& arguments) {
   for (const char* other : {"--format", "--states", "--plot"}) arguments.refuse_together({"--emit", other});
   const std::string language =
-      arguments.has("--emit") ? arguments.choice("--emit", {"cpp", "python", "json"}) : "";
+      arguments.has("--emit") ? arguments.choice("--emit", {"cpp", "python", "json", "triton"}) : "";
+  for (const char* other : {"--max-slowdown", "--max-variants", "--by", "--refine"}) {
+    if (language == "triton" && arguments.has(other))
+      throw UsageError("Triton compiles each key's own winner, so {} does not apply; leave it out", other);
+  }
   if (arguments.has("--namespace") && language != "cpp")
     throw UsageError("--namespace is for a header; add --emit cpp");
   if (arguments.has("--namespace") && !dispatch::is_cpp_namespace(arguments.text("--namespace")))
@@ -137,7 +146,8 @@ CommandSpec dispatch_command() {
                      {"--by", "AXIS,...", "The only axes that the rule may test; `device` alone leaves none",
                       true},
                      {"--states", "", "A row for each state instead"},
-                     {"--emit", "cpp|python|json", "Print the table as a header, a module or data"},
+                     {"--emit", "cpp|python|json|triton",
+                      "Print the table as a header, a module, data, or a module for Triton"},
                      {"--namespace", "NAME", "Of the header (default: tunedb_dispatch::BENCHMARK)"},
                      {"--noise-floor", "FRACTION",
                       "How much two runs of one binary differ (default: 0.15%, or what repeats show)"},

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/verdict.hpp"
+#include "analysis/winner.hpp"
 #include "query/goal_flags.hpp"
 
 namespace tunedb::query {
@@ -15,5 +15,6 @@ inline VerdictRules verdict_rules(const Arguments& arguments) {
   return {arguments.fraction("--margin").value_or(VerdictRules{}.margin), arguments.fraction("--noise-floor"),
           objective_of(arguments)};
 }
+WinnerRules winner_rules(const Arguments& arguments);
 
 }  // namespace tunedb::query

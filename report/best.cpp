@@ -73,7 +73,10 @@ void write_winners(const Query& query, const WinnerRules& rules, Output& out) {
                                  {"", "Note"},
                                  {"time"},
                                  {"base_time"},
-                                 {"slower"}});
+                                 {"slower"},
+                                 {"checked"},
+                                 {"unchecked"},
+                                 {"", "Output"}});
   out.columns(std::move(columns));
   std::string heading;
   for_each_winner(query, rules, [&](const Case& one, const AnnotatedWinner& winner) {
@@ -90,6 +93,12 @@ void write_winners(const Query& query, const WinnerRules& rules, Output& out) {
         winner.doubt + (winner.doubt.empty() || winner.slower.empty() ? "" : ", ") + winner.slower;
     row.insert(row.end(), {!winner.doubt.empty(), winner.reason, one.values_in(s.variant), winner.metrics,
                            note, winner.times.variant, winner.times.base, winner.slower});
+    row.push_back(winner.checked.empty() ? Cell() : Cell(winner.checked));
+    row.push_back(winner.checked.empty() ? Cell(why_unchecked(winner)) : Cell());
+    row.emplace_back(s.variant == base_label    ? ""
+                     : winner.checked == "base" ? "agrees with base"
+                     : winner.checked.empty()   ? "not checked"
+                                                : "passes its own check");
     out.row(std::move(row));
   });
 }

@@ -33,7 +33,8 @@ std::vector<Column> compare_columns(const std::string& objective) {
           {"ref_variant"},
           {"score"},
           {"parameters"},
-          {"objective"}};
+          {"objective"},
+          {"code", "Code"}};
 }
 
 // A reason reads "cause; what would settle it".
@@ -163,7 +164,8 @@ void CompareReport::write_rows(const std::vector<const Comparison*>& pairs) {
               std::string(pair->ref.variant),
               score_,
               pair->cmp.sweep->values_in(variant),
-              options_.objective});
+              options_.objective,
+              pair->has_same_code ? Cell(*pair->has_same_code ? "same" : "changed") : Cell()});
   }
 }
 

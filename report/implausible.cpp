@@ -19,6 +19,7 @@ std::string warn_if_implausible(const Case& one, const Baseline& baseline, const
               title_of(one.sweep->benchmark, one.workload), Baseline::impossible_reason);
     return "faster than memory allows";
   }
+  if (!attempts.empty() && !latest_of(attempts).trial->checked.empty()) return "";
   if (!one.goal.objective.is_time() || !standing.is_ranked() || standing.max < least_implausible_speedup)
     return "";
   const Speedup fastest = std::ranges::max(baseline.speedups(attempts), {}, &Speedup::max);

@@ -15,6 +15,13 @@ void append_json(std::string& buffer, double number);
 void append_json(std::string& buffer, std::span<const float> numbers);
 void append_json_cell(std::string& buffer, const Cell& cell);
 
+// A JSON string is a Python string too.
+inline std::string json_of_cell(const Cell& cell) {
+  std::string text;
+  append_json_cell(text, cell);
+  return text;
+}
+
 // Appends `"key":value`, after a comma unless it is the first in its object.
 template <class Value>
 void append_member(std::string& buffer, std::string_view key, const Value& value) {

@@ -96,7 +96,7 @@ void write_measurements(const Query& query, Output& out) {
                                                   {"time", "Time", Style::time},
                                                   {"noise", "Noise", Style::percent},
                                                   {"median", "", Style::time},
-{"", "Level", Style::time},
+                                                  {"", "Level", Style::time},
                                                   {"item_rate", "Elements", Style::item_rate},
                                                   {"bytes_per_second", "Bandwidth", Style::byte_rate},
                                                   {"bandwidth", "Of peak", Style::percent}});

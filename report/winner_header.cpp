@@ -7,6 +7,7 @@
 
 #include "model/variant_header.hpp"
 #include "report/best.hpp"
+#include "report/winner_text.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
 
@@ -16,10 +17,6 @@ namespace {
 // A backslash at its end would take the next line into the comment.
 std::string comment(const std::string& text) {
   return "// " + replace_all(one_line(text, 1000), "\\", "/") + '\n';
-}
-
-std::string score_comment(const VariantResult& s) {
-  return comment(fmt::format("{} {:.6f} {:.6f} {:.6f} {:.6f}", s.variant, s.score, s.min, s.mean, s.max));
 }
 
 // "Some GPU" gives "_SOME_GPU".
@@ -84,6 +81,10 @@ std::string stand_in_for_base(const Case& one, const Space& space, const StateFi
 
 }  // namespace
 
+std::string score_comment(const VariantResult& s) {
+  return comment(fmt::format("{} {:.6f} {:.6f} {:.6f} {:.6f}", s.variant, s.score, s.min, s.mean, s.max));
+}
+
 void write_winner_comments(const Query& query, const WinnerRules& rules, std::ostream& out) {
   std::vector<std::pair<std::string, std::string>> lines;
   for_each_winner_to_paste(query, rules, [&](const Case& one, const Winner& winner) {
@@ -120,7 +121,8 @@ void write_winner_header(const Query& query, const WinnerRules& rules,
     const auto [first, is_new] = heading_by_suffix.emplace(suffix, heading_of(one));
     if (!is_new && collision.empty()) collision = first->second + " and " + heading_of(one);
     if (collision.empty())
-      sections.push_back(header_of(one, winner.standing, states_in(query.selection), suffix));
+      sections.push_back(header_of(one, winner.standing, states_in(query.selection), suffix) +
+                         comment(std::string(winner.standing.variant) + ": " + describe_check(winner) + '.'));
   });
   if (!collision.empty())
     throw Error("{} would have the same names; {}", collision,

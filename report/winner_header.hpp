@@ -22,4 +22,7 @@ void write_winner_header(const Query& query, const WinnerRules& rules,
 std::string header_of(const Case& one, const VariantResult& winner, const StateFilter& filter,
                       const std::string& suffix = "");
 
+// CCCL's usual comment above a tuning: the label, the score, and the least, mean and greatest speedup.
+std::string score_comment(const VariantResult& s);
+
 }  // namespace tunedb

@@ -116,8 +116,21 @@ std::string winner_sentence(const Case& one, const Baseline& baseline, const std
   if (winner->standing.variant == base_label)
     return opening + "; no variant beats it, so there is none to verify.";
   const std::string slower = where_slower(one, baseline, winner->speedups);
-  return fmt::format("{}, {}{}.", opening, winner->is_verified ? "verified" : "not verified",
-                     slower.empty() ? "" : "; it is " + slower);
+  return fmt::format("{}, {}{}; {}.", opening, winner->is_verified ? "verified" : "not verified",
+                     slower.empty() ? "" : "; it is " + slower, describe_check(*winner));
+}
+
+std::string describe_check(const Winner& winner) {
+  if (winner.standing.variant == base_label) return "it is base, by which outputs are judged";
+  if (winner.checked == "base") return fmt::format("its output agrees with base's ({})", winner.check_note);
+  if (!winner.checked.empty()) return "its output was checked: " + winner.check_note;
+  return "its output was not checked: " + why_unchecked(winner);
+}
+
+std::string why_unchecked(const Winner& winner) {
+  if (!winner.checked.empty()) return "";
+  if (!winner.check_note.empty()) return winner.check_note;
+  return winner.is_verified ? "no check is recorded" : "no check is recorded, and it is not verified";
 }
 
 std::string why_base_wins(const Case& one, const Winner& winner) {

@@ -17,4 +17,9 @@ std::string where_slower(const Case& one, const Baseline& baseline, std::span<co
 // again.
 std::string command_to_verify(const Case& one, std::string_view variant);
 
+// A clause that says whether a winner's output was checked, and how or why not.
+std::string describe_check(const Winner& winner);
+// It is empty if the output was checked.
+std::string why_unchecked(const Winner& winner);
+
 }  // namespace tunedb

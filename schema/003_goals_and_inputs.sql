@@ -23,6 +23,10 @@ ALTER TABLE sweep ADD COLUMN asked_requirements TEXT;
 ALTER TABLE sweep ADD COLUMN cccl_score INTEGER NOT NULL DEFAULT 0;
 UPDATE sweep SET cccl_score = toolkit != 'unknown' AND base_values IS NULL;
 
+-- The labels of the variants, where they are listed, and how Python spells values such as None.
+ALTER TABLE sweep ADD COLUMN listed_variants TEXT;
+ALTER TABLE sweep ADD COLUMN python_literals TEXT;
+
 ALTER TABLE state ADD COLUMN removed INTEGER NOT NULL DEFAULT 0;
 
 -- The extremes of a metric whose value changed from turn to turn.

@@ -64,10 +64,10 @@ void Inbox::spool(const Body& body, const fs::path& upload) const {
 // In a process of its own, whatever an upload does to its reader cannot end the service or keep its memory.
 Answer Inbox::merge(const fs::path& upload) {
   const std::scoped_lock lock(merging_);
-  const Exit exit = run_process({.arguments = {fmt::format("/proc/{}/exe", getpid()), "import", upload,
-                                               "--db", fs::absolute(database_), "--format", "json"},
-                                 .timeout = most_merge_seconds,
-                                 .keep_stdout = true});
+  const Exit exit = run_process(
+      {.arguments = {own_program(), "import", upload, "--db", fs::absolute(database_), "--format", "json"},
+       .timeout = most_merge_seconds,
+       .keep_stdout = true});
   if (exit.succeeded()) return {json_type, replace_all(exit.output, upload.string(), "upload")};
   if (exit.timed_out || exit.signal != 0)
     throw Refusal(exit.timed_out ? 503 : 422, "nothing was imported: {}; push less with -R", exit.describe());

@@ -64,6 +64,13 @@ void cannot_write(const fs::path& path) {
 
 std::string system_reason() { return std::generic_category().message(errno); }
 
+fs::path own_program() {
+  const fs::path running = fs::read_symlink("/proc/self/exe");
+  return running.filename().string().starts_with("ld-")
+             ? running.parent_path().parent_path().parent_path() / "bin/tunedb"
+             : fs::path(fmt::format("/proc/{}/exe", getpid()));
+}
+
 std::string host_name() {
   utsname names{};
   uname(&names);

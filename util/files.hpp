@@ -64,6 +64,9 @@ private:
   int number_;
 };
 
+// The file that starts this program. In the archive and the wheel, that is a script which runs it on its own
+// glibc.
+fs::path own_program();
 std::string host_name();
 // The value of an environment variable; empty if it is not set.
 std::string environment(const char* name);

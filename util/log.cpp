@@ -5,10 +5,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
+#include <condition_variable>
 #include <memory>
 #include <mutex>
 #include <ostream>
 #include <set>
+#include <thread>
 
 #include "util/terminal.hpp"
 #include "util/text.hpp"
@@ -26,12 +29,29 @@ struct Console {
   std::set<std::string> given;
   std::string status;
   size_t errors = 0;
+  // In a pipe, the status is printed as a line whenever nothing else has been for a while.
+  std::string status_for_pipe;
+  std::chrono::steady_clock::time_point last_line = std::chrono::steady_clock::now();
 
   void draw(const std::string& text) const { stream << "\r\033[K" << text << std::flush; }
 };
 
 std::mutex mutex;
 std::unique_ptr<Console> console;
+
+std::jthread repeater;
+
+void repeat_status_in_pipe(const std::stop_token& stop) {
+  constexpr std::chrono::seconds silence(30);
+  std::condition_variable_any timer;
+  std::unique_lock lock(mutex);
+  while (!timer.wait_for(lock, stop, silence / 10, [&] { return stop.stop_requested(); })) {
+    if (console->status_for_pipe.empty() || std::chrono::steady_clock::now() < console->last_line + silence)
+      continue;
+    console->logger.log(spdlog::level::info, spdlog::string_view_t(console->status_for_pipe));
+    console->last_line = std::chrono::steady_clock::now();
+  }
+}
 
 std::string prefix(Level level, bool coloured) {
   if (level == Level::note) return "";
@@ -50,6 +70,7 @@ Destination::Destination(std::ostream& stream, bool terminal) {
 
 Destination::~Destination() {
   status_line("");
+  repeater = {};
   const std::scoped_lock lock(mutex);
   console.reset();
 }
@@ -75,6 +96,8 @@ void write(Level level, const std::string& message) {
   if (!console->status.empty()) console->draw("");
   const std::string line = prefix(level, console->terminal) + one_line(message, 2000);
   console->logger.log(spdlog::level::info, spdlog::string_view_t(line));
+  console->last_line = std::chrono::steady_clock::now();
+  console->status_for_pipe.clear();
   if (!console->status.empty()) console->draw(console->status);
 }
 
@@ -90,6 +113,10 @@ bool has_status_line() {
 
 void status_line(const std::string& text) {
   const std::scoped_lock lock(mutex);
+  if (console && !console->terminal) {
+    console->status_for_pipe = one_line(text);
+    if (!text.empty() && !repeater.joinable()) repeater = std::jthread(repeat_status_in_pipe);
+  }
   if (!console || !console->terminal || (text.empty() && console->status.empty())) return;
   console->status = one_line(text, std::max<size_t>(terminal_at(STDERR_FILENO).columns, 8) - 4);
   console->draw(console->status);

@@ -43,7 +43,7 @@ void write(Level level, const std::string& message);
 size_t error_count();
 
 bool has_status_line();
-// Redraws the status line; empty text removes it.
+// Redraws the status line; empty text removes it. A pipe gets it as a line after each half minute of silence.
 void status_line(const std::string& text);
 
 template <class... Args>

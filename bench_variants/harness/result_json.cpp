@@ -103,6 +103,7 @@ Json state_json(const Job& job, const StateResult& state, std::optional<Sidecars
       {"is_skipped", state.skip_reason.has_value()},
   };
   if (state.skip_reason) members.emplace_back("skip_reason", *state.skip_reason);
+  if (!state.check.empty()) members.emplace_back("check", state.check);
   return Json::object(members);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <chrono>
+#include <cstdlib>
 #include <stdexcept>
 
 #include "turns.hpp"
@@ -38,14 +39,32 @@ public:
 
   void measure(const Launch& launch, const std::function<bool()>& is_correct) override {
     if (!result_.samples.empty()) throw std::runtime_error("measure() was called twice for one state");
-    timer_.run(launch);  // also the warm-up
+    run_untimed(launch);  // This is also the warm-up.
     if (!is_correct()) throw std::runtime_error("the output differs from the reference");
     criterion_ = make_criterion(job_.stopping);
-    if (job_.takes_turns) return take_turns(launch);
-    while (!has_enough_) take_sample(launch);
+    if (job_.takes_turns) take_turns(launch);
+    while (!job_.takes_turns && !has_enough_) take_sample(launch);
+    result_.check = std::getenv("TUNEDB_CHECK_AGAIN") != nullptr ? check_again(is_correct) : "before";
   }
 
 private:
+  void set_reset(const Launch& reset) override { reset_ = reset; }
+
+  void run_untimed(const Launch& launch) {
+    if (reset_) timer_.run(reset_);
+    timer_.run(launch);
+  }
+
+  // Without a reset, a launch may rightly build on its earlier results, so tunedb sees how base fares.
+  const char* check_again(const std::function<bool()>& is_correct) {
+    const auto metrics = result_.metrics;
+    const bool passes = is_correct();
+    result_.metrics = metrics;
+    if (!passes && reset_)
+      throw std::runtime_error("the output differs from the reference after the samples");
+    return passes ? "before and after" : "failed after";
+  }
+
   void record_metric(std::string_view name, double value, Better better) override {
     const auto is_in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
     if (name.empty() || name == "time" || !std::ranges::all_of(name, is_in_name)) {
@@ -58,6 +77,7 @@ private:
   double take_sample(const Launch& launch) {
     const Stopping& stopping = job_.stopping;
     const auto start = std::chrono::steady_clock::now();
+    if (reset_) timer_.run(reset_);
     const double seconds = result_.samples.emplace_back(timer_.time(launch)).seconds;
     const bool is_satisfied =
         criterion_->satisfied_after(seconds) && result_.samples.size() >= stopping.min_samples;
@@ -72,7 +92,7 @@ private:
     for (std::size_t most = Turns::after_set_up(); most > 0;) {
       // The other programs have had the caches since the last turn. A long launch hardly notices that.
       if (!job_.profiling && (result_.samples.empty() || result_.samples.back().seconds < 4 * longest_turn))
-        timer_.run(launch);
+        run_untimed(launch);
       std::vector<double> times;
       for (double sum = 0; times.size() < most && sum < longest_turn && (times.empty() || !job_.profiling);)
         sum += times.emplace_back(take_sample(launch));
@@ -91,6 +111,7 @@ private:
   const Job& job_;
   Timer& timer_;
   StateResult& result_;
+  Launch reset_;
   std::unique_ptr<Criterion> criterion_;
   bool has_enough_ = false;
 };

@@ -22,6 +22,7 @@ struct StateResult {
 
   std::optional<std::string> skip_reason{};
   std::vector<Sample> samples{};  // in measured order; empty exactly when skipped
+  std::string check{};  // When the benchmark's check passed: "before", "before and after" or "failed after".
   double walltime = 0;
   std::size_t elements = 0;
   std::size_t bytes = 0;

@@ -43,8 +43,8 @@ private:
   Connection& connection_;
   std::deque<Growing> sweeps_;
   std::map<std::array<std::string_view, 3>, Growing*> sweep_by_origin_;  // By revision, device and toolkit.
-  std::vector<Subbench> subbenches_;     // with the values that each table holds
-  std::vector<std::string_view> cells_;  // the axis values of the row in hand
+  std::vector<Subbench> subbenches_;                          // with the values that each table holds
+  std::vector<std::string_view> cells_;                       // the axis values of the row in hand
   std::vector<std::unordered_set<std::string>> values_seen_;  // on each axis of the table being read
   std::string key_;
 };

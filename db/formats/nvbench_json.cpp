@@ -202,6 +202,7 @@ StateResult state_from(const Json& json, const Subbench& subbench) {
       all.value({kind + "bw/global/bytes_per_second", "Average Global Memory Throughput"});
   summary.bandwidth = all.value({kind + "bw/global/utilization", "Percent Peak Global Memory Throughput"});
 
+  state.check = text_in(json, "check");
   if (text_in(json, "is_skipped") == "true") {
     state.skip_reason = text_in(json, "skip_reason");
   } else if (count == 0) {

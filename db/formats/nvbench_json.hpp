@@ -41,6 +41,9 @@ struct StateResult {
   // these also has a `skip_reason`, as its `summary` is empty.
   std::optional<Measurement> batch;
   bool is_batch_only = false;
+  // What tunedb's harness says of the benchmark's check: "before", "before and after" or "failed after" the
+  // samples.
+  std::string check;
   bool has_unusable_time = false;  // A time is stated, but it is zero or negative.
 
   // Drops the times that cannot be, and sets `skip_reason` if neither a cold time nor samples are left.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "driver/commits/code_changes.hpp"
 #include "driver/engine/build_queue.hpp"
 #include "driver/engine/device_worker.hpp"
 #include "driver/paired/paired_comparison.hpp"
@@ -40,7 +41,8 @@ Jobs build_variant(TargetBenchmark& benchmark, const Candidate& candidate,
 }
 
 // Other processes get the card between two sets of turns.
-void take_turns(std::span<PairedState> states, const PairedRules& rules, EventLoop& events) {
+void take_turns(std::span<PairedState> states, const PairedRules& rules, EventLoop& events,
+                const std::function<void()>& after_each) {
   const PairedComparison comparison(states, rules);
   std::map<std::string, std::pair<Card, std::unique_ptr<DeviceWorker>>> workers;
   const std::shared_ptr<void> ends_turns(nullptr, [&](void*) { events.stop_all(); });
@@ -52,6 +54,7 @@ void take_turns(std::span<PairedState> states, const PairedRules& rules, EventLo
     worker->wait_for_claim();
     worker->give_turns(turns, [] {});
     while (worker->is_busy()) events.wait(1);
+    after_each();
   }
 }
 
@@ -71,11 +74,36 @@ public:
       if (!ref.failure.empty()) state.ref.build_failure = ref.failure;
       if (!cmp.failure.empty()) state.cmp.build_failure = cmp.failure;
     }
+    if (ref.benchmark && cmp.benchmark) compare_code(*ref.benchmark, *cmp.benchmark);
   }
 
   std::vector<PairedState> states;
+  std::vector<std::string> remarks;
 
 private:
+  void compare_code(TargetBenchmark& ref, TargetBenchmark& cmp) {
+    std::map<std::pair<const Artifact*, const Artifact*>, CodeChanges> by_programs;
+    CodeChanges all;
+    for (PairedState& state : std::span(states).subspan(first_of_benchmark_)) {
+      if (state.ref.runner == nullptr || state.cmp.runner == nullptr) continue;
+      const Artifact* const of_ref = state.ref.program.artifact.get();
+      const Artifact* const of_cmp = state.cmp.program.artifact.get();
+      const auto [entry, is_new] = by_programs.try_emplace({of_ref, of_cmp});
+      if (is_new) {
+        const KernelDigests before = ref.kernels_of(state.ref.program);
+        const KernelDigests after = cmp.kernels_of(state.cmp.program);
+        for (CodeChanges* changes : {&entry->second, &all})
+          changes->add(before, of_ref == nullptr, after, of_cmp == nullptr);
+      }
+      state.has_same_code = entry->second.is_same_on(state.ref.card.device.architecture);
+      const std::string& toolkit = cmp.description.toolkit;
+      const std::string place =
+          "Measured on " + state.ref.card.device.name + (state.has_same_code ? ", with CUDA " + toolkit : "");
+      if (std::ranges::count(remarks, place) == 0) remarks.push_back(place);
+    }
+    std::ranges::move(all.describe(ref.description.benchmark), std::back_inserter(remarks));
+  }
+
   void enter(const std::string& name, const AbSide::Opened& opened, const std::string& label,
              ComparedProgram PairedState::* member) {
     if (!opened.benchmark) return;
@@ -147,12 +175,17 @@ PairedResults compare_in_turns(AbSide& ref, AbSide& cmp, const AbPlan& plan) {
     }
   }
   try {
-    if (events != nullptr) take_turns(pairing.states, plan.rules, *events);
+    if (events != nullptr)
+      take_turns(pairing.states, plan.rules, *events, [&] {
+        ref.require_isolation();
+        cmp.require_isolation();
+      });
   } catch (const TimeIsUp&) {
     log::note("the time is up");
   }
   log::status_line("");
   PairedResults results;
+  results.remarks = std::move(pairing.remarks);
   size_t start = 0;
   for (const size_t end : ends) {
     results.add(std::span(pairing.states).subspan(start, end - start), plan.rules.objective());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "driver/targets/cmake/cccl/selective_target.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
@@ -36,17 +37,43 @@ GitCommit commit_named(const std::string& word, const RevisionSettings& settings
       one_line(word));
 }
 
+// A commit that has other files than the checkout may have other benchmarks.
+bool can_share_build_directory(const RevisionSettings& settings, const GitRepository& checkout,
+                               const GitCommit& commit) {
+  if (!settings.setup.empty() || !settings.place().file().empty()) return false;
+  const std::string changed = checkout.output({"diff", "--name-only", "-z", commit.hash, "--"});
+  const std::vector<std::string_view> names = split(changed, '\0');
+  return SelectiveTarget::suits(settings.directory, {names.begin(), names.end()}) &&
+         checkout
+             .output({"diff", "--name-only", "--no-renames", "--diff-filter=AD", commit.hash, "--",
+                      "*/bench/*.cu"})
+             .empty();
+}
+
 }  // namespace
 
 AbSide::AbSide(std::string name, const TargetPlace& place, const MeasuringOptions& options)
     : name_(std::move(name)) {
-  open_place(place, options);
+  if (!place.file().empty() || !SelectiveTarget::suits(place.directory())) {
+    open_place(place, options);
+    return;
+  }
+  listed_ = place.list();
+  target_ = std::make_unique<SelectiveTarget>(place.directory(), options);
 }
 
 AbSide::AbSide(const RevisionSettings& settings, const GitCommit& commit, const MeasuringOptions& options)
-    : name_(commit.hash.substr(0, 10)), checkout_(settings.repository()), folder_(std::make_unique<RevisionFolder>(settings, commit)) {
+    : name_(commit.hash.substr(0, 10)),
+      checkout_(settings.repository()),
+      folder_(std::make_unique<RevisionFolder>(settings, commit)) {
   try {
-    open_place(folder_->set_up(), options);
+    if (can_share_build_directory(settings, *checkout_, commit)) {
+      listed_ = settings.place().list();
+      target_ = std::make_unique<SelectiveTarget>(settings.directory, options,
+                                                  PrivateBase{"", checkout_->root(), folder_->worktree()});
+    } else {
+      open_place(folder_->set_up(), options);
+    }
   } catch (const UsageError&) {
     throw;
   } catch (const MachineError&) {

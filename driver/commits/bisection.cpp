@@ -97,20 +97,21 @@ private:
     if (slower.empty()) {
       log::note("no state was found slower in {} than in {}", short_name(bad), short_name(good_));
     } else {
-      log::note("{} of {} got slower, {} by {:.1f}%", slower.size(), count_of(states.size(), "state"),
-                slower.front().title(), 100 * slower.front().diff);
+      log::note("{} of {} got slower, most of all {} ({})", slower.size(), count_of(states.size(), "state"),
+                slower.front().title(), slower.front().shown_diff());
     }
     return slower;
   }
 
   // Adds a stage for each commit that is judged or passed over.
   void narrow(const StateChange& slowdown, std::vector<Suspects>& stages) {
-    const double threshold = std::expm1(share_that_is_slow * std::log1p(slowdown.diff));
+    const double threshold =
+        std::isinf(slowdown.diff) ? 1 : std::expm1(share_that_is_slow * std::log1p(slowdown.diff));
     while (const std::optional<GitCommit> commit = stages.back().next()) {
       Suspects suspects = stages.back();
       const StateChange state = decide(good_, *commit, {slowdown.key()}, threshold).front();
       std::string finding =
-          fmt::format("{} ({:+.1f}%)", state.status == Status::slow ? "slow" : "good", 100 * state.diff);
+          fmt::format("{} ({})", state.status == Status::slow ? "slow" : "good", state.shown_diff());
       if (state.status == Status::slow) {
         suspects.mark_slow(*commit);
       } else if (state.status == Status::same || state.status == Status::fast) {

@@ -47,6 +47,10 @@ StateChange change_from(const Json& entry) {
 
 std::string StateChange::key() const { return key_of_state(benchmark, subbench, point); }
 
+std::string StateChange::shown_diff() const {
+  return std::isinf(diff) ? "no end in time" : fmt::format("{:+.1f}%", 100 * diff);
+}
+
 std::string StateChange::title() const {
   return title_of(subbench == base_label ? benchmark : benchmark + ' ' + subbench, point);
 }
@@ -122,7 +126,11 @@ std::vector<StateChange> CommitComparer::measure(const GitCommit& ref, const Git
 
   std::vector<StateChange> changes;
   for (const Comparisons& comparisons : results.comparisons) {
-    for (const auto& [before, after, verdict] : comparisons.matched) {
+    for (const auto& [before, after, verdict, has_same_code] : comparisons.matched) {
+      if (after.has_timed_out && before.failure.empty()) {
+        changes.push_back(change_in(before, {.status = Status::slow, .diff = INFINITY}, ""));
+        continue;
+      }
       const std::string failure = !before.failure.empty()              ? of_ref.name() + ' ' + before.failure
                                   : !after.failure.empty()             ? of_cmp.name() + ' ' + after.failure
                                   : verdict.status == Status::unusable ? "one of the commits skips it"

@@ -20,6 +20,8 @@ struct StateChange {
   // It is the same for the same state of any commit.
   std::string key() const;
   std::string title() const;
+  // "+12.0%". A state that has run into its time limit has an infinite `diff`.
+  std::string shown_diff() const;
 };
 
 // Compares commits in turns, and writes each answer to a journal. A question that an interrupted command has

@@ -37,6 +37,7 @@ public:
   // Runs the setup command or CMake, unless that has succeeded here before, and says where the benchmarks
   // are. Throws Error.
   TargetPlace set_up();
+  fs::path worktree() const { return folder_ / "source"; }
 
 private:
   fs::path in_worktree(const fs::path& path_in_checkout) const;

@@ -195,26 +195,10 @@ void Measurer::give_base_a_turn(DeviceWorker& worker, WorkloadQueue& queue) {
                if (is_failure(turn.outcome)) return retire(worker, turn.message);
                if (!turn.skips.empty())
                  return retire(worker, "it now skips a state: " + turn.skips.front().reason);
-               note_base_turn(worker, queue, states, times_by_state(turn, states.size()), turn.run_time);
+               queue.base_turns[worker.index].add_turn(states, times_by_state(turn, states.size()),
+                                                       turn.run_time, events_.now());
                worker.confirm_failures();
              });
-}
-
-void Measurer::note_base_turn(const DeviceWorker& worker, WorkloadQueue& queue,
-                              const std::vector<State>& states, const std::vector<double>& times,
-                              double seconds) {
-  queue.base_turns[worker.index].add_turn(states, times, seconds, events_.now());
-  const Sweep& sweep = benchmark_.recorder.sweep(worker.index);
-  const double drift =
-      std::expm1(mean_log_ratio(times, queue.policy->results.first_base_times(sweep, states)));
-  // A CPU's speed changes by several percent all the time.
-  const double worth_a_warning = sweep.device.is_cpu ? 0.25 : 0.01;
-  if (std::abs(drift) < worth_a_warning || !told_of_drift_.emplace(&queue, worker.index).second) return;
-  log::warn(
-      "drift: base of {} now takes {:+.2f}% on {}; each variant is scored against the base that ran beside "
-      "it, "
-      "but if the benchmark or its input has changed, use another --db",
-      title_of(sweep.benchmark, queue.workload()), 100 * drift, sweep.device.card);
 }
 
 void Measurer::measure_group(DeviceWorker& worker, const Jobs& group, const DueRun& due) {
@@ -242,7 +226,7 @@ void Measurer::measure_group(DeviceWorker& worker, const Jobs& group, const DueR
                  return retire(worker, report.base_failure);
                }
                if (!report.base_times.empty()) {
-                 note_base_turn(worker, queue, due.states, report.base_times, 0);
+                 queue.base_turns[worker.index].add_turn(due.states, report.base_times, 0, events_.now());
                  worker.confirm_failures();
                }
                const std::vector<double> latest = queue.base_turns[worker.index].times_in(due.states);

@@ -54,8 +54,6 @@ private:
 
   void measure_base(DeviceWorker& worker, WorkloadQueue& queue, const std::vector<State>& states);
   void give_base_a_turn(DeviceWorker& worker, WorkloadQueue& queue);
-  void note_base_turn(const DeviceWorker& worker, WorkloadQueue& queue, const std::vector<State>& states,
-                      const std::vector<double>& times, double seconds);
   void measure_group(DeviceWorker& worker, const Jobs& group, const DueRun& due);
   bool is_set_aside(const JobPointer& job, const RunResult& result);
   void record_group(DeviceWorker& worker, const Jobs& group, const std::vector<State>& states,
@@ -78,7 +76,6 @@ private:
   size_t second_tries_ = 0;          // Those that are under way.
   bool is_compiling_ = false;
   double last_compiling_ = -HUGE_VAL;  // The latest moment at which a compiler was seen to run.
-  std::set<std::pair<const WorkloadQueue*, size_t>> told_of_drift_;
 };
 
 // Gives a record its job's label and, if no earlier trial has them, its build's time and log.

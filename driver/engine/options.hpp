@@ -24,7 +24,7 @@ struct MeasuringOptions {
   std::string revision;     // If it is not empty, results are stored under it instead of the target's.
   // What --objective and --require say. A command without those flags has none, and goes by time alone.
   std::optional<GoalText> goal_flags;
-  Goal goal;                    // In a PreparedBenchmark, this is the stored goal together with those flags.
+  Goal goal;  // In a PreparedBenchmark, this is the stored goal together with those flags.
   // How far floats may differ from base's; infinite if nothing is to be compared.
   std::optional<double> tolerance;
   bool builds_variants = true;  // False if only bases are to be measured.

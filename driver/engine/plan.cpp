@@ -129,7 +129,17 @@ private:
     return values;
   }
 
+  std::vector<Point> listed_points_of(const Subbench& subbench) const {
+    std::vector<Point> points = subbench.listed_states;
+    for (size_t i = 0; i < subbench.axes.size(); ++i) {
+      const std::vector<Coordinate> values = values_on(subbench.axes[i]);
+      std::erase_if(points, [&](const Point& point) { return std::ranges::count(values, point[i]) == 0; });
+    }
+    return points;
+  }
+
   std::vector<Point> points_of(const Subbench& subbench) const {
+    if (!subbench.listed_states.empty()) return listed_points_of(subbench);
     std::vector<Point> points(1);
     for (const Axis& axis : subbench.axes) {
       const std::vector<Coordinate> values = values_on(axis);

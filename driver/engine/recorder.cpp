@@ -25,8 +25,13 @@ bool is_same_setting(const Sweep& stored, const Sweep& current, const Device& de
 
 }  // namespace
 
-SweepRecorder::SweepRecorder(Store& store, TargetBenchmark& benchmark, std::vector<Sweep> stored, const std::vector<Card>& cards,
-                             const std::vector<Workload>& workloads,
+StoredGoal goal_among(const std::vector<Sweep>& stored, const Sweep& description) {
+  const Sweep* const latest = latest_sweep(stored, [](const Sweep& one) { return one.last_run > 0; });
+  return latest != nullptr ? latest->goal.with_declaration(description.goal.declared) : description.goal;
+}
+
+SweepRecorder::SweepRecorder(Store& store, TargetBenchmark& benchmark, std::vector<Sweep> stored,
+                             const std::vector<Card>& cards, const std::vector<Workload>& workloads,
                              const std::optional<GoalText>& goal_flags)
     : store_(store),
       dependencies_(benchmark.dependencies),
@@ -38,9 +43,7 @@ SweepRecorder::SweepRecorder(Store& store, TargetBenchmark& benchmark, std::vect
     sweep.trials.clear();
   }
   Sweep current = benchmark.description;
-  // A goal is the benchmark's, so it outlasts a revision.
-  const Sweep* const latest = latest_sweep(sweeps_, [](const Sweep& one) { return one.last_run > 0; });
-  if (latest != nullptr) current.goal = latest->goal.with_declaration(current.goal.declared);
+  current.goal = goal_among(sweeps_, current);
   stored_goal_ = current.goal.with_flags(goal_flags.value_or(GoalText{}));
   if (goal_flags) goal_ = goal_from(stored_goal_);
   for (const Card& card : cards) sweep_of_card_.push_back(find_or_add(current, card.device));
@@ -171,7 +174,8 @@ size_t SweepRecorder::withdraw_batches() {
     Forgotten forgotten(store_);
     for (const Sweep& one : sweeps_) {
       for (const Trial& trial : one.trials) {
-        if (!are_comparable(one, sweep(0)) || trial.batch == 1 || trial.outcome == Outcome::build_failed) continue;
+        if (!are_comparable(one, sweep(0)) || trial.batch == 1 || trial.outcome == Outcome::build_failed)
+          continue;
         forgotten.remove(one, trial);
         ++count;
       }

@@ -14,8 +14,9 @@ public:
   // Continues the stored sweep of each card, or begins one. With `goal_flags`, variants are ranked by those
   // and the stored goal; without, by time alone.
   // `stored` are all of the benchmark's sweeps in the store.
-  SweepRecorder(Store& store, TargetBenchmark& benchmark, std::vector<Sweep> stored, const std::vector<Card>& cards,
-                const std::vector<Workload>& workloads, const std::optional<GoalText>& goal_flags = {});
+  SweepRecorder(Store& store, TargetBenchmark& benchmark, std::vector<Sweep> stored,
+                const std::vector<Card>& cards, const std::vector<Workload>& workloads,
+                const std::optional<GoalText>& goal_flags = {});
 
   // The benchmark's sweeps of every revision and device.
   const std::vector<Sweep>& sweeps() const { return sweeps_; }
@@ -28,14 +29,14 @@ public:
   // Turns a trial's states from indices into `states`, whose sub-benchmarks are those declared, to those of
   // the card's sweep.
   void place(size_t card, const Point& workload, const std::vector<State>& states, Trial& trial);
-  // Stores placed trials in one transaction, with what they were seen to depend on, and returns where they are
-  // kept. Throws Error if an input has been edited.
+  // Stores placed trials in one transaction, with what they were seen to depend on, and returns where they
+  // are kept. Throws Error if an input has been edited.
   std::vector<const Trial*> record(size_t card, std::vector<TrialRecord> records);
   // Takes back a failure that turned out to be the card's.
   void retract(size_t card, const Trial& failure);
 
-  // Removes from the store the revision's results that were measured in batches, and returns their number. The
-  // recorder is of no further use then.
+  // Removes from the store the revision's results that were measured in batches, and returns their number.
+  // The recorder is of no further use then.
   size_t withdraw_batches();
   // Stores the dependencies that have been seen since the last trial.
   void store_dependencies(bool only_new = true);
@@ -61,6 +62,9 @@ private:
   std::list<WorkloadResults> workloads_;
   std::list<WorkloadResults> partial_accounts_;
 };
+
+// The goal that a benchmark has now. It outlasts a revision, so it comes from the sweep that was run last.
+StoredGoal goal_among(const std::vector<Sweep>& stored, const Sweep& description);
 
 // A base that does not build names no device, so its failure is kept apart until base is next built.
 // `revision`, unless it is empty, replaces the error's.

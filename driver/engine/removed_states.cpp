@@ -12,6 +12,8 @@ bool has_axes_of(const Subbench& subbench, const Point& state) {
 }
 
 bool declares(const Subbench& subbench, const Point& state) {
+  const auto is_same = [&](const Point& listed) { return identity(listed) == identity(state); };
+  if (!subbench.listed_states.empty()) return std::ranges::any_of(subbench.listed_states, is_same);
   return subbench.declared && has_axes_of(subbench, state) &&
          std::ranges::all_of(state,
                              [&](const Coordinate& c) { return subbench.axis(c.axis)->find(c).has_value(); });

@@ -43,8 +43,9 @@ class RevisionChooser {
 public:
   RevisionChooser(Store& store, std::vector<Sweep>& sweeps, TargetBenchmark& benchmark, const Card& card)
       : store_(store), sweeps_(sweeps), benchmark_(benchmark), card_(card), tracker_(benchmark.dependencies) {
-    tracker_.add_condition("the environment", benchmark.description.benchmark + tracker_.digest_of_settings().digest +
-                                                  lasting_environment());
+    tracker_.add_condition(
+        "the environment",
+        benchmark.description.benchmark + tracker_.digest_of_settings().digest + lasting_environment());
     tracker_.add_condition("the driver", card.device.driver);
     list_revisions();
   }
@@ -65,8 +66,8 @@ public:
     if (candidate == nullptr) return {unused_fingerprint(fingerprint), change_since_latest()};
     const std::string doubt = doubts_.contains(candidate) && !doubts_.at(candidate).empty()
                                   ? doubts_.at(candidate)
-                                  : candidate->has_dependencies ? "a file that it builds has changed"
-                                                                : "its inputs were not recorded";
+                              : candidate->has_dependencies ? "a file that it builds has changed"
+                                                            : "its inputs were not recorded";
     log::note("checking some stored results of {}, because {}", benchmark_.description.benchmark, doubt);
     const SpotCheck check = spot_check(benchmark_, options, card_, stored_cases(*candidate), workloads);
     if (!check.is_complete) return {};
@@ -94,7 +95,8 @@ private:
       const std::string stored = digest_of_dependency(store_, sweep.id, settings.kind, settings.name);
       revision.has_dependencies = revision.has_dependencies || !stored.empty();
       revision.has_same_settings = revision.has_same_settings || stored == settings.digest;
-      revision.has_foreign_results = revision.has_foreign_results || (stored.empty() && !sweep.trials.empty());
+      revision.has_foreign_results =
+          revision.has_foreign_results || (stored.empty() && !sweep.trials.empty());
     }
     for (auto& [label, revision] : by_label) revisions_.push_back(std::move(revision));
     std::ranges::stable_sort(revisions_, std::greater(), &StoredRevision::last_run);
@@ -129,12 +131,15 @@ private:
     return doubt;
   }
 
-  // The latest revision whose results may hold. One without dependencies has had its chance once any has them.
+  // The latest revision whose results may hold. One without dependencies has had its chance once any has
+  // them.
   const StoredRevision* find_candidate() {
     const bool are_all_unrecorded = std::ranges::none_of(revisions_, &StoredRevision::has_dependencies);
     for (const StoredRevision& revision : revisions_) {
-      if (are_all_unrecorded ? std::ranges::any_of(revision.sweeps, [&](const Sweep* one) { return may_have_same_arguments(*one); })
-                             : revision.has_same_settings && tracker_.changed_inputs(dependencies_of(revision)).empty())
+      if (are_all_unrecorded
+              ? std::ranges::any_of(revision.sweeps,
+                                    [&](const Sweep* one) { return may_have_same_arguments(*one); })
+              : revision.has_same_settings && tracker_.changed_inputs(dependencies_of(revision)).empty())
         return &revision;
     }
     return nullptr;
@@ -146,7 +151,8 @@ private:
       for (ShellWord& word : shell_words(arguments)) words.push_back(std::move(word.value));
       return without_sampling_flags(words);
     };
-    return !sweep.arguments || inputs_in(*sweep.arguments) == inputs_in(benchmark_.description.arguments.value_or(""));
+    return !sweep.arguments ||
+           inputs_in(*sweep.arguments) == inputs_in(benchmark_.description.arguments.value_or(""));
   }
 
   std::string change_since_latest() {
@@ -158,7 +164,8 @@ private:
 
   std::vector<Case> stored_cases(const StoredRevision& revision) const {
     std::vector<Case> cases = cases_of(sweeps_, {});
-    std::erase_if(cases, [&](const Case& one) { return !are_comparable(*one.sweep, *revision.sweeps.front()); });
+    std::erase_if(cases,
+                  [&](const Case& one) { return !are_comparable(*one.sweep, *revision.sweeps.front()); });
     return cases;
   }
 
@@ -177,8 +184,9 @@ private:
     }
   }
 
-  // Base's inputs do not tell all revisions apart, since a file that only a variant reads may have changed, or
-  // a spot check may have failed. The result depends on nothing but inputs, so all tasks of a job agree on it.
+  // Base's inputs do not tell all revisions apart, since a file that only a variant reads may have changed,
+  // or a spot check may have failed. The result depends on nothing but inputs, so all tasks of a job agree on
+  // it.
   std::string unused_fingerprint(std::string fingerprint) {
     for (;;) {
       bool is_taken = false;
@@ -220,7 +228,10 @@ void trace_base_on_card(TargetBenchmark& benchmark, const State& state, const Ca
   DeviceWorker worker(benchmark.events(), card, 0);
   worker.wait_for_claim();
   const std::string& subbench = benchmark.description.subbenches[state.subbench].name;
-  if (benchmark.trace_base({.card = card, .states = {state}, .timeout = options.run_timeout.value_or(INFINITY)}))
+  if (benchmark.trace_base({.card = card,
+                            .states = {state},
+                            .timeout = options.run_timeout.value_or(INFINITY),
+                            .may_reuse_process = true}))
     benchmark.dependencies.add_traced_state(title_of(subbench, state.point));
 }
 

@@ -21,7 +21,7 @@ public:
 
 private:
   void measure_on_model(TargetBenchmark& benchmark, const std::vector<Card>& cards,
-                        const std::vector<Workload>& workloads,
+                        const std::vector<Workload>& workloads, bool knows_inputs,
                         const std::function<void(const PreparedBenchmark&)>& work);
 
   Target& target_;

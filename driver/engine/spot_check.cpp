@@ -53,8 +53,9 @@ ReadingsByState readings_of(const Case& one, const std::string& variant) {
     const Measurement& measurement = *found.measurement;
     Readings& readings = by_state[found.sweep->state_key(measurement.state)];
     readings.state = describe(found.sweep->states[measurement.state].point);
-    readings.values.push_back(variant == base_label ? measurement.center
-                                                    : baseline.base_time_for({&found, 1}) / measurement.center);
+    readings.values.push_back(variant == base_label
+                                  ? measurement.center
+                                  : baseline.base_time_for({&found, 1}) / measurement.center);
     for (const double noise : {measurement.noise, found.trial->base_spread, found.trial->pairing_error})
       readings.noise = std::fmax(readings.noise, noise);
     if (!measurement.metrics) continue;
@@ -89,7 +90,9 @@ bool has_metric_moved(const std::vector<double>& before, const std::vector<doubl
 class SpotCheckPolicy : public Policy {
 public:
   SpotCheckPolicy(const WorkloadResults& fresh, const Case& stored, const Sweep& description, bool is_cpu)
-      : Policy(fresh), declared_(description.subbenches), tolerances_(is_cpu ? tolerances_on_cpu : tolerances_on_gpu) {
+      : Policy(fresh),
+        declared_(description.subbenches),
+        tolerances_(is_cpu ? tolerances_on_cpu : tolerances_on_gpu) {
     stored_[std::string(base_label)] = readings_of(stored, std::string(base_label));
     choose_variants(stored, *description.space);
   }
@@ -144,7 +147,8 @@ private:
       }
     }
     std::ranges::move(evenly_spread(std::move(others), checked_others), std::back_inserter(waiting_));
-    for (const Candidate& candidate : waiting_) stored_[candidate.label] = readings_of(stored, candidate.label);
+    for (const Candidate& candidate : waiting_)
+      stored_[candidate.label] = readings_of(stored, candidate.label);
   }
 
   unsigned repeats_of(const std::string& variant) const { return difference_of(variant).empty() ? 1 : 2; }
@@ -175,8 +179,8 @@ private:
     for (const auto& [name, values] : now.metrics) {
       const auto earlier = before.metrics.find(name);
       if (earlier != before.metrics.end() && has_metric_moved(earlier->second, values)) {
-        return fmt::format("the metric {} of {} went from {:g} to {:g}", name, variant, median(earlier->second),
-                           median(values));
+        return fmt::format("the metric {} of {} went from {:g} to {:g}", name, variant,
+                           median(earlier->second), median(values));
       }
     }
     return "";
@@ -200,7 +204,8 @@ std::vector<Workload> workloads_to_check(std::vector<Workload> workloads, const 
                                          const std::vector<Subbench>& declared) {
   for (Workload& workload : workloads) {
     const Case* const one = case_of_workload(stored, workload);
-    const ReadingsByState of_base = one != nullptr ? readings_of(*one, std::string(base_label)) : ReadingsByState{};
+    const ReadingsByState of_base =
+        one != nullptr ? readings_of(*one, std::string(base_label)) : ReadingsByState{};
     std::erase_if(workload.states, [&](const State& state) {
       return !of_base.contains(state_key(declared[state.subbench].name, state.point));
     });

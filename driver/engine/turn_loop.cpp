@@ -46,7 +46,7 @@ public:
   }
 
   void run() {
-    if (!plan_.request.may_reuse_process) end_idle_processes();
+    if (!plan_.request.may_reuse_process || capacity_.processes == 1) end_idle_processes();
     for (; state_ < base().program.states.size() && clock_.now() < plan_.deadline; ++state_) {
       if (!takes_part(base())) continue;
       RunningPrograms variants;
@@ -138,7 +138,7 @@ private:
     }
     if (has_base_failed) {
       base().program.is_suspect = true;
-      result_of(base()).failure.reset();
+      result_of(base()) = {};
     }
     return failed;
   }

@@ -6,10 +6,7 @@ namespace tunedb {
 
 WorkloadResults::WorkloadResults(Workload workload, const std::vector<Subbench>& declared, Case stored,
                                  Commit commit)
-    : workload_(std::move(workload)),
-      declared_(declared),
-      results_(std::move(stored)),
-      commit_(std::move(commit)) {
+    : workload_(std::move(workload)), results_(std::move(stored)), commit_(std::move(commit)) {
   for (const State& state : workload_.states) {
     slot_by_key_.emplace(state_key(declared[state.subbench].name, state.point), slot_by_key_.size());
   }
@@ -83,22 +80,6 @@ double WorkloadResults::base_run_time() const {
     if (!attempt.trial->measurements.empty()) longest = std::fmax(longest, attempt.trial->run_time);
   }
   return longest;
-}
-
-std::vector<double> WorkloadResults::first_base_times(const Sweep& card,
-                                                      const std::vector<State>& states) const {
-  std::unordered_map<std::string, double> first;
-  for (const auto& [sweep, trial] : results_.attempts(base_label)) {
-    if (sweep != &card) continue;
-    for (const Measurement& measurement : trial->measurements)
-      first.emplace(card.state_key(measurement.state), measurement.center);
-  }
-  std::vector<double> times(states.size());
-  std::ranges::transform(states, times.begin(), [&](const State& state) {
-    const auto found = first.find(state_key(declared_[state.subbench].name, state.point));
-    return found == first.end() ? unknown : found->second;
-  });
-  return times;
 }
 
 void WorkloadResults::add(const Sweep& sweep, const Trial& trial) {

@@ -37,8 +37,6 @@ public:
   std::vector<State> states_of_base() const { return variant_lacks(base_label, 1U << 31); }
   // The seconds that base's slowest process took. Variants' time limits are a multiple of it.
   double base_run_time() const;
-  // Base's first time on a card in each of these states; unknown where it has none.
-  std::vector<double> first_base_times(const Sweep& card, const std::vector<State>& states) const;
 
   void add(const Sweep& sweep, const Trial& trial);
   void remove(const Trial& failure);
@@ -50,7 +48,6 @@ private:
   void rebuild_baseline();
 
   Workload workload_;
-  const std::vector<Subbench>& declared_;
   Case results_;
   Commit commit_;
   std::set<std::string> goal_metrics_ = results_.goal.metrics();

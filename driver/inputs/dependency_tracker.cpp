@@ -111,9 +111,13 @@ void DependencyTracker::add_declared_file(const fs::path& file, bool is_named_re
   files_read_.insert(path);
 }
 
-bool DependencyTracker::is_users_file_in_checkout(const fs::path& file) {
+bool DependencyTracker::is_users_file(const fs::path& file) {
   const std::scoped_lock lock(mutex_);
-  return is_within(file, roles_.checkout()) && roles_.role_of(file) == FileRole::users;
+  return roles_.role_of(file) == FileRole::users;
+}
+
+bool DependencyTracker::is_users_file_in_checkout(const fs::path& file) {
+  return is_within(file, roles_.checkout()) && is_users_file(file);
 }
 
 void DependencyTracker::add_file_of_settings(const fs::path& file) {
@@ -127,7 +131,8 @@ void DependencyTracker::add_file_of_build(const fs::path& file, bool is_installe
   if (is_installed) add(kind::status, roles_.name_of(file, false));
 }
 
-void DependencyTracker::add_runs(const std::optional<FileAccesses>& accesses, const std::vector<TracedRun>& runs, const Exit& exit) {
+void DependencyTracker::add_runs(const std::optional<FileAccesses>& accesses,
+                                 const std::vector<TracedRun>& runs, const Exit& exit) {
   const std::set<std::string> inputs = add_trace(accesses, false);
   for (const TracedRun& run : runs) schedule_.add(run, inputs, exit);
 }
@@ -137,7 +142,8 @@ void DependencyTracker::add_traced_state(const std::string& state) {
   if (can_trace_) digests_[{kind::traced, state}] = "";
 }
 
-std::set<std::string> DependencyTracker::add_trace(const std::optional<FileAccesses>& accesses, bool is_build) {
+std::set<std::string> DependencyTracker::add_trace(const std::optional<FileAccesses>& accesses,
+                                                   bool is_build) {
   if (!accesses) {
     stop_tracing();
     return {};

@@ -28,6 +28,7 @@ public:
   std::string name_of(const fs::path& path) const { return roles_.name_of(path, false); }
   void ignore(std::function<bool(const fs::path&)> is_ignored) { roles_.ignore(std::move(is_ignored)); }
   void add_to_checkout(const fs::path& other) { roles_.add_to_checkout(other); }
+  bool is_users_file(const fs::path& file);
   bool is_users_file_in_checkout(const fs::path& file);
 
   // The names are for messages, as in "the build command".
@@ -51,7 +52,8 @@ public:
   bool is_trace_due(const TracedRun& run) { return can_trace_ && schedule_.is_due(run); }
   // These two take what a trace holds. One that holds nothing ends all tracing.
   void add_build(const std::optional<FileAccesses>& accesses) { add_trace(accesses, true); }
-  void add_runs(const std::optional<FileAccesses>& accesses, const std::vector<TracedRun>& runs, const Exit& exit);
+  void add_runs(const std::optional<FileAccesses>& accesses, const std::vector<TracedRun>& runs,
+                const Exit& exit);
   // Says that base was traced to a good end in this state.
   void add_traced_state(const std::string& state);
 

@@ -1,8 +1,5 @@
 #include "driver/inputs/trace.hpp"
 
-#include <fmt/core.h>
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "util/text.hpp"
@@ -32,7 +29,7 @@ fs::path with_source_for_bytecode(const fs::path& file) {
 }  // namespace
 
 std::vector<std::string> Trace::tracer_arguments(const char* mode) const {
-  return {fmt::format("/proc/{}/exe", getpid()), std::string(tracer_flag), fs::absolute(log()), mode};
+  return {own_program(), std::string(tracer_flag), fs::absolute(log()), mode};
 }
 
 Command Trace::of(Command command) const {

@@ -5,7 +5,9 @@
 namespace tunedb {
 namespace {
 
-std::string key_of_value(const NamedValues::value_type& named) { return named.first + '=' + text_of(named.second); }
+std::string key_of_value(const NamedValues::value_type& named) {
+  return named.first + '=' + text_of(named.second);
+}
 
 std::string key_of_run(const TracedRun& run) {
   std::string key = state_key(std::to_string(run.state.subbench), run.state.point);
@@ -18,7 +20,8 @@ std::string key_of_run(const TracedRun& run) {
 bool TraceSchedule::is_due(const TracedRun& run) {
   const std::scoped_lock lock(mutex_);
   const auto is_new = [&](const auto& named) { return !traced_values_.contains(key_of_value(named)); };
-  const bool is_wanted = run.parameters.empty() || traces_every_run_ || std::ranges::any_of(run.parameters, is_new);
+  const bool is_wanted =
+      run.parameters.empty() || traces_every_run_ || std::ranges::any_of(run.parameters, is_new);
   if (!is_wanted || !traced_runs_.insert(key_of_run(run)).second) return false;
   for (const auto& named : run.parameters) traced_values_.insert(key_of_value(named));
   return true;

@@ -12,6 +12,7 @@ Timings timings_in_sweep(Sweep& sweep, uint32_t state, const ComparedProgram& si
   Timings timings{&sweep, state, trial.variant, sweep.device.name};
   if (!side.build_failure.empty()) timings.failure = "did not build: " + one_line(side.build_failure);
   if (side.failure) timings.failure = "failed: " + one_line(side.failure->what());
+  timings.has_timed_out = side.failure && side.failure->timed_out;
   if (side.can_take_turns() && side.first_turn) {
     Measurement& measurement = trial.measurements.emplace_back(Measurement{.state = state});
     const Turn all = side.pooled(0, side.processes.size());
@@ -47,7 +48,8 @@ void PairedResults::add(std::span<const PairedState> states, const std::string& 
     } else if (lacks_the_state(state.ref)) {
       result.only_in_cmp.push_back(std::move(cmp));
     } else {
-      result.matched.push_back({std::move(ref), std::move(cmp), state.verdict(objective)});
+      result.matched.push_back(
+          {std::move(ref), std::move(cmp), state.verdict(objective), state.has_same_code});
     }
   }
   std::ranges::stable_sort(result.matched, {},

@@ -18,6 +18,7 @@ public:
   void add(std::span<const PairedState> states, const std::string& objective);
 
   std::vector<Comparisons> comparisons;
+  std::vector<std::string> remarks;  // These say what was compared, and which kernels differ.
 
 private:
   std::list<Sweep> sweeps_;  // The comparisons point into them.

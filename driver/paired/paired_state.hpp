@@ -57,6 +57,8 @@ struct PairedState {
   bool is_maximized = false;  // Whether the user or the benchmark's description says that higher is better.
   bool is_direction_stated = false;  // Whether the user has said it, which overrules the program.
 
+  std::optional<bool> has_same_code;  // As in a Comparison.
+
   std::optional<PairedEvidence> evidence;
   std::vector<double> time_changes;  // For each pair, the logarithm of CMP's time over REF's.
   double seconds_spent = 0;

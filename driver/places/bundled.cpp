@@ -22,7 +22,7 @@ fs::path bundled_folder(const char* name) {
 
 }  // namespace
 
-fs::path own_executable() { return fs::read_symlink("/proc/self/exe"); }
+fs::path own_executable() { return fs::weakly_canonical(own_program()); }
 
 void configure_bundled(const fs::path& directory, const std::vector<std::string>& cmake_arguments) {
   Command command{

@@ -27,7 +27,16 @@ std::vector<Variant> leaders_in(const WorkloadResults& results, size_t count,
   }
   std::ranges::sort(found, std::greater());
   std::vector<Variant> leaders(std::min(count, found.size()));
-  for (size_t i = 0; i < leaders.size(); ++i) leaders[i] = std::move(found[i].second);
+  for (size_t i = 0; i < leaders.size(); ++i) leaders[i] = found[i].second;
+  // Among listed variants, a near-tie goes to the first label, so that one must be verified too.
+  if (space.listed.empty() || leaders.empty()) return leaders;
+  Variant first = leaders.front();
+  for (size_t i = 0;
+       i < found.size() && std::get<2>(found[i].first) * (1 + near_tie) > std::get<2>(found.front().first);
+       ++i) {
+    if (space.label(found[i].second) < space.label(first)) first = found[i].second;
+  }
+  if (std::ranges::count(leaders, first) == 0) leaders.back() = first;
   return leaders;
 }
 

@@ -91,8 +91,12 @@ void SweepPolicy::load_stored_results() {
       report_to_strategy(standing, *attempts);
       continue;
     }
-    ++variants_;
     if (is_ours) --source_.size;
+    if (standing.outcome == Outcome::duplicate) {
+      ++counts_.duplicates;
+      continue;
+    }
+    ++variants_;
     if (is_ours && is_unfinished(standing)) {
       unfinished_.push_back({*space_.variant(standing.variant), std::string(standing.variant)});
     } else {
@@ -126,7 +130,11 @@ void SweepPolicy::resume_wrongly_dropped() {
 }
 
 bool SweepPolicy::is_unfinished(const VariantResult& standing) const {
-  if (is_failure(standing.outcome) && !rules_.retries_failed) return false;
+  const bool had_wrong_output =
+      !latest_of(results.as_case().attempts(standing.variant)).trial->check_note.empty();
+  if (is_failure(standing.outcome) && !rules_.retries_failed &&
+      !(rules_.retries_wrong_outputs && had_wrong_output))
+    return false;
   if (standing.fit == Fit::breaks_requirement) return false;
   if (standing.outcome == Outcome::dropped && !rules_.completes_dropped) return false;
   if (standing.outcome == Outcome::ok && rules_.repeats == 1) return false;
@@ -193,6 +201,8 @@ void SweepPolicy::report_to_strategy(const VariantResult& standing, const Attemp
   if (!source_.strategy || !variant || variant == base_variant_) return;
   tell_strategy(*variant, estimated_score(standing, attempts), attempts);
   source_.strategy->tell_price(*variant, price_of(attempts));
+  while (const auto duplicate = duplicates_.extract(std::string(standing.variant)))
+    tell_strategy(duplicate.mapped(), estimated_score(standing, attempts), attempts);
 }
 
 void SweepPolicy::tell_strategy(const Variant& variant, double score, const Attempts& attempts) {
@@ -227,6 +237,32 @@ bool SweepPolicy::is_known(const Variant& variant) const {
   return variant == base_variant_ || under_way_.contains(label) || results.as_case().variants.contains(label);
 }
 
+bool SweepPolicy::settle_as_duplicate(const Variant& variant, const std::string& label) {
+  const std::string key = source_.program_key ? source_.program_key(variant) : "";
+  if (key.empty()) return false;
+  if (!label_by_program_) {
+    label_by_program_.emplace();
+    for (const auto& [stored, attempts] : results.as_case().variants) {
+      if (stored == base_label || latest_of(attempts).trial->outcome == Outcome::duplicate ||
+          !eligibility_.is_declared(stored))
+        continue;
+      if (const auto codes = space_.variant(stored))
+        label_by_program_->emplace(source_.program_key(*codes), stored);
+    }
+  }
+  const auto [first, is_new] = label_by_program_->emplace(key, label);
+  if (is_new) return false;
+  source_.record_duplicate(label, first->second);
+  ++counts_.duplicates;
+  if (under_way_.contains(first->second)) {
+    duplicates_.emplace(first->second, variant);
+  } else if (const Attempts& attempts = results.as_case().attempts(first->second);
+             source_.strategy && !attempts.empty()) {
+    tell_strategy(variant, estimated_score(results.standing(first->second), attempts), attempts);
+  }
+  return true;
+}
+
 void SweepPolicy::suggest(const Variant& variant) {
   if (!is_known(variant)) suggested_.push_back(variant);
 }
@@ -258,8 +294,9 @@ std::optional<Candidate> SweepPolicy::next_variant() {
     if (!variant) break;
     if (is_known(*variant)) continue;
     std::string label = space_.label(*variant);
-    ++variants_;
     --source_.size;
+    if (settle_as_duplicate(*variant, label)) continue;
+    ++variants_;
     under_way_.emplace(label, *variant);
     return Candidate{std::move(*variant), std::move(label)};
   }

@@ -15,6 +15,7 @@ namespace tunedb {
 struct SweepRules {
   unsigned repeats = 1;
   bool retries_failed = false;
+  bool retries_wrong_outputs = false;  // The user has given a tolerance, by which they may be right.
   bool races = false;  // A new variant is measured in full only if a few samples leave it a chance.
   bool completes_dropped = true;
   bool per_state = false;           // The best variant of each state is wanted, and not only the best score.
@@ -32,7 +33,8 @@ public:
     size_t failed = 0;
     size_t dropped = 0;
     size_t done_now = 0;
-    size_t ruled_out = 0;  // These break a requirement or lack a metric, and do not count as dropped.
+    size_t duplicates = 0;  // These are in no other count.
+    size_t ruled_out = 0;   // These break a requirement or lack a metric, and do not count as dropped.
   };
 
   // Where the variants come from.
@@ -41,6 +43,9 @@ public:
     double size = 0;                     // About how many the strategy can propose in all.
     // Tells which of the stored variants are this policy's to finish.
     std::function<bool(const Variant&)> is_in_share;
+    // Variants with the same key are one program, and only the first is built. An empty key equals none.
+    std::function<std::string(const Variant&)> program_key;
+    std::function<void(const std::string& label, const std::string& original)> record_duplicate;
   };
 
   SweepPolicy(const WorkloadResults& workload, const Space& space, SweepRules rules, Source source);
@@ -70,6 +75,8 @@ private:
   bool is_ours_to_finish(std::string_view label) const;
   bool is_contender(const std::string& label) const;
   bool is_known(const Variant& variant) const;
+  // Records a variant that is the same program as an earlier one, and says whether it was.
+  bool settle_as_duplicate(const Variant& variant, const std::string& label);
   // The steps of taking in a variant that has come to an end.
   void account_for(const VariantResult& standing);
   void count_outcome(const VariantResult& standing);
@@ -97,6 +104,9 @@ private:
   Race race_;
   // The variants that were dropped, by their estimated scores.
   std::multimap<double, Candidate> dropped_;
+  std::optional<std::map<std::string, std::string>>
+      label_by_program_;                            // It is filled when it is first needed.
+  std::multimap<std::string, Variant> duplicates_;  // By the label of an original that is still under way.
   size_t variants_ = 0;
   size_t complete_ = 0;
   size_t since_gain_ = 0;

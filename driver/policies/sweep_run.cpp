@@ -16,17 +16,29 @@ constexpr size_t most_hints = 8;
 // How often a workload tries the best of another that is searched beside it.
 constexpr size_t variants_between_exchanges = 10;
 
+// A coordinate that differs counts 1, or less if it is a number within a factor of 64.
+double distance_between(const Point& one, const Point& other) {
+  double distance = 0;
+  for (const Coordinate& own : one) {
+    const auto theirs = std::ranges::find(other, own.axis, &Coordinate::axis);
+    if (theirs != other.end() && *theirs == own) continue;
+    const double ratio =
+        theirs == other.end() ? unknown : own.number().value_or(unknown) / theirs->number().value_or(unknown);
+    distance += std::fmin(1, std::abs(std::log2(ratio)) / 6);
+  }
+  return distance;
+}
+
 // The winners of other workloads, devices and revisions, the nearest to this workload first.
 std::vector<Variant> hints_for(const PreparedBenchmark& prepared, const Point& workload,
                                const std::vector<Case>& cases,
                                const std::vector<std::vector<VariantResult>>& winners) {
-  std::vector<std::tuple<size_t, ptrdiff_t, double, Variant>> found;
+  std::vector<std::tuple<size_t, double, double, Variant>> found;
   for (size_t i = 0; i < cases.size(); ++i) {
-    const auto shared = std::ranges::count_if(
-        workload, [&](const Coordinate& c) { return std::ranges::count(cases[i].workload, c) > 0; });
     for (size_t place = 0; place < winners[i].size(); ++place) {
       if (const auto variant = prepared.space().variant(winners[i][place].variant)) {
-        found.emplace_back(place, -shared, -winners[i][place].score, *variant);
+        found.emplace_back(place, distance_between(workload, cases[i].workload), -winners[i][place].score,
+                           *variant);
       }
     }
   }
@@ -43,6 +55,16 @@ std::vector<VariantResult> two_best_of(const Case& one) {
   std::erase_if(standings, [](const VariantResult& s) { return !s.is_ranked() || s.variant == base_label; });
   standings.resize(std::min<size_t>(standings.size(), 2));
   return standings;
+}
+
+Domain domain_of(const Space& space, const SweepPlan& plan) {
+  Domain domain = allowed_variants(space, plan.conditions);
+  if (plan.allows) {
+    domain.allows = [declared = domain.allows, &plan](const Variant& variant) {
+      return (!declared || declared(variant)) && plan.allows(variant);
+    };
+  }
+  return domain;
 }
 
 double count_besides_base(const Domain& domain, const Space& space) {
@@ -71,7 +93,7 @@ private:
 class SweepRun {
 public:
   SweepRun(const PreparedBenchmark& prepared, const SweepPlan& plan)
-      : prepared_(prepared), plan_(plan), domain_(allowed_variants(prepared.space(), plan.conditions)) {
+      : prepared_(prepared), plan_(plan), domain_(domain_of(prepared.space(), plan)) {
     if (plan.strategy != nullptr && domain_.allows && !Shuffle(domain_, plan.seed).next()) {
       throw Error("no variant of {} was found that satisfies {}; loosen that", prepared.name(),
                   join(plan.conditions.empty() ? prepared.space().conditions : plan.conditions, " and "));
@@ -109,9 +131,10 @@ public:
       if (shard.count > 1 && rules.most_variants != SIZE_MAX)
         rules.most_variants = sharded_budget(results, shard);
     }
-    SweepPolicy& policy = policies_.emplace_back(
-        results, prepared_.space(), rules,
-        SweepPolicy::Source{std::move(strategy), shard.count > 1 ? size : domain_size_, share_test(shard)});
+    SweepPolicy::Source source{std::move(strategy), shard.count > 1 ? size : domain_size_, share_test(shard)};
+    // A variant that the user names is measured in any case.
+    if (plan_.strategy != nullptr) look_for_duplicates(results.workload().point, source);
+    SweepPolicy& policy = policies_.emplace_back(results, prepared_.space(), rules, std::move(source));
     for (size_t i = 0; i < plan_.variants.size(); ++i) {
       if (shard.takes(i)) policy.suggest(plan_.variants[i]);
     }
@@ -139,6 +162,19 @@ public:
   std::list<SweepPolicy>& policies() { return policies_; }
 
 private:
+  void look_for_duplicates(const Point& workload, SweepPolicy::Source& source) const {
+    source.program_key = [this, workload](const Variant& variant) {
+      return prepared_.target.program_key(workload, variant);
+    };
+    source.record_duplicate = [this, workload](const std::string& label, const std::string& original) {
+      TrialRecord record{{.variant = label,
+                          .outcome = Outcome::duplicate,
+                          .message = "it has the policy of " + original + ", and shares its result"}};
+      prepared_.recorder.place(0, workload, {}, record.trial);
+      prepared_.recorder.record(0, {std::move(record)});
+    };
+  }
+
   // What a shard started from counts against all shards together, and what it measured against itself.
   size_t sharded_budget(const WorkloadResults& results, const Shard& shard) const {
     size_t inherited = 0;

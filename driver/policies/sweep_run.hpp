@@ -11,6 +11,7 @@ struct SweepPlan {
   StrategyMaker strategy = nullptr;  // none for base only, or for `variants`
   std::vector<Variant> variants;
   std::vector<std::string> conditions;
+  std::function<bool(const Variant&)> allows;  // If it is set, it narrows the space as a condition does.
   // A search starts from the winners of other workloads, and builds little ahead of its results.
   bool is_search = false;
   uint64_t seed = 0;

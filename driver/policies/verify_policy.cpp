@@ -53,9 +53,11 @@ std::shared_ptr<TurnPlan> VerifyPolicy::next_turns(size_t card) {
     card_ = card;
     for (const Finalist& finalist : finalists) {
       if (!has_build_result(finalist)) continue;
-      for (const State& state : finalist.states)
+      for (const State& state : finalist.states) {
         states_.push_back(
             against_base(prepared_, card, state, finalist.candidate.label, *finalist.build, rules_));
+        if (finalist.output) states_.back().cmp.failure = finalist.output->failure;
+      }
     }
     comparison_.emplace(states_, rules_);
   }

@@ -10,7 +10,8 @@ namespace tunedb {
 struct Finalist {
   Candidate candidate;
   std::vector<State> states;
-  std::optional<BuildResult> build;  // If it is given, the variant is not built again.
+  std::optional<BuildResult> build;     // If it is given, the variant is not built again.
+  std::optional<OutputVerdict> output;  // A target may have checked its output beforehand.
 };
 
 // The policy of `verify` and `--refine`. It has some variants of one workload built singly, and lets them

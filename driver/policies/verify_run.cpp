@@ -4,7 +4,6 @@
 
 #include "driver/paired/paired_trials.hpp"
 #include "driver/policies/verify_policy.hpp"
-#include "driver/search/allowed.hpp"
 #include "util/log.hpp"
 
 namespace tunedb {
@@ -27,6 +26,7 @@ public:
           stored.as_case().variants.contains(label) ? stored.standing(label).score : unknown;
     }
     policy.on_done = [this] { conclude(); };
+    check_outputs(workload);
   }
 
   // Returns none if nothing was verified. What the deadline has cut short is stored now, as far as it is
@@ -39,6 +39,15 @@ public:
   VerifyPolicy policy;
 
 private:
+  void check_outputs(const Workload& workload) {
+    std::vector<Variant> variants(policy.finalists.size());
+    std::ranges::transform(policy.finalists, variants.begin(),
+                           [](const Finalist& one) { return one.candidate.variant; });
+    std::vector<OutputVerdict> verdicts =
+        prepared_.target.check_outputs(workload, variants, prepared_.cards.front());
+    for (size_t i = 0; i < verdicts.size(); ++i) policy.finalists[i].output = std::move(verdicts[i]);
+  }
+
   void conclude() {
     const std::string cause = why_base_fails();
     if (!cause.empty() && policy.try_another_card()) return;
@@ -102,17 +111,22 @@ private:
     store_turns(prepared_, policy.card(), verified_.fresh, with_most_of_base,
                 trials_of(with_most_of_base, &PairedState::ref, rules_));
     for (auto& [finalist, states] : measured) {
-      record_finalist(*finalist->build, states);
+      record_finalist(*finalist, states);
       verified_.verdicts[finalist->candidate.label].add(states, rules_.objective());
     }
   }
 
-  void record_finalist(const BuildResult& build, std::vector<PairedState>& states) {
+  void record_finalist(const Finalist& finalist, std::vector<PairedState>& states) {
     std::erase_if(states, [](const PairedState& state) { return state.ref.skip_reason.has_value(); });
     std::vector<TrialRecord> records = trials_of(states, &PairedState::cmp, rules_);
     if (records.empty()) return;
-    records.front().trial.build_time = build.seconds;
-    records.front().notes.build_log = build.log;
+    records.front().trial.build_time = finalist.build->seconds;
+    records.front().notes.build_log = finalist.build->log;
+    for (TrialRecord& record : records) {
+      if (!finalist.output || is_failure(record.trial.outcome)) continue;
+      record.trial.checked = finalist.output->checked;
+      record.trial.check_note = finalist.output->check_note;
+    }
     const bool has_run = !is_failure(records.front().trial.outcome);
     const Trial& last = store_turns(prepared_, policy.card(), verified_.fresh, states, std::move(records));
     // A time that is faster than memory allows becomes a failure only when it is stored.
@@ -130,27 +144,6 @@ private:
 };
 
 }  // namespace
-
-std::vector<Variant> leaders_of(const WorkloadResults& results, const Space& space, size_t count,
-                                const std::vector<std::string>& conditions) {
-  const Domain domain = allowed_variants(space, conditions);
-  std::vector<std::pair<double, Variant>> scored;
-  for (const VariantResult& standing : rank(results.as_case(), results.baseline())) {
-    const auto variant = space.variant(standing.variant);
-    const Attempts& attempts = results.as_case().attempts(standing.variant);
-    const bool is_unfinished =
-        standing.outcome == Outcome::partial && latest_of(attempts).trial->outcome == Outcome::ok;
-    if (!variant || !(standing.is_ranked() || is_unfinished) || (domain.allows && !domain.allows(*variant)))
-      continue;
-    if (standing.fit != Fit::meets || results.baseline().impossible(attempts)) continue;
-    const double score = results.baseline().score(results.baseline().speedups(attempts)).score;
-    if (known(score)) scored.emplace_back(standing.is_ranked() ? score : -1 / score, *variant);
-  }
-  std::ranges::sort(scored, std::greater());
-  std::vector<Variant> leaders;
-  for (size_t i = 0; i < std::min(count, scored.size()); ++i) leaders.push_back(scored[i].second);
-  return leaders;
-}
 
 std::list<VerifiedWorkload> run_verification(
     const PreparedBenchmark& prepared, PairedRules rules,

@@ -7,11 +7,6 @@ namespace tunedb {
 
 inline constexpr unsigned default_repeats = 3;
 
-// The best `count` variants of a workload, base aside. After the ranked ones come those that a narrower sweep
-// measured, by the states that they have.
-std::vector<Variant> leaders_of(const WorkloadResults& results, const Space& space, size_t count,
-                                const std::vector<std::string>& conditions = {});
-
 // The new runs of one workload's verification.
 struct VerifiedWorkload {
   const WorkloadResults& fresh;

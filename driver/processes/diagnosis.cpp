@@ -109,4 +109,14 @@ void throw_if_disk_is_full(const Exit& exit, const fs::path& folder) {
   }
 }
 
+BaseBuildError base_build_error(const Sweep& named, const Exit& exit, const fs::path& folder) {
+  throw_if_disk_is_full(exit, folder);
+  return {named,
+          {.trial = {.variant = std::string(base_label),
+                     .outcome = Outcome::build_failed,
+                     .build_time = exit.seconds,
+                     .message = build_failure_cause(exit)},
+           .notes = {.build_log = exit.log}}};
+}
+
 }  // namespace tunedb

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "driver/engine/target.hpp"
 #include "util/process.hpp"
 
 // What the end of a compiler or a benchmark means.
@@ -21,5 +22,8 @@ bool found_no_device(const Exit& exit);
 bool lacks_device_memory(std::string_view reason);
 // Throws MachineError if the disk that holds `folder` may be why it failed.
 void throw_if_disk_is_full(const Exit& exit, const fs::path& folder);
+
+// What is thrown when base's build has failed. It throws MachineError itself if `folder` is on a full disk.
+BaseBuildError base_build_error(const Sweep& named, const Exit& exit, const fs::path& folder);
 
 }  // namespace tunedb

@@ -30,6 +30,7 @@ public:
   pid_t group() const { return group_; }
   // Names the process that answers, if that is not the child itself.
   void set_answering_process(pid_t pid) { answering_ = pid; }
+  pid_t answering_process() const { return answering_; }
   double resident_bytes() const;
 
   // These return none if it ends, or is ended because the time-out has passed. Descriptors go along with the

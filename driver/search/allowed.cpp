@@ -42,6 +42,11 @@ Domain allowed_variants(const Space& space, const std::vector<std::string>& furt
     for (const std::string& text : *texts) all.push_back(parse_condition(text, space));
   }
   Domain domain = Domain::of(space);
+  if (!space.listed.empty()) {
+    domain.listed = std::make_shared<const std::vector<Variant>>(space.listed.begin(), space.listed.end());
+    all.emplace_back(
+        [listed = domain.listed](const Variant& one) { return std::ranges::binary_search(*listed, one); });
+  }
   if (all.empty()) return domain;
   domain.allows = [all](const Variant& variant) {
     return std::ranges::all_of(all, [&](const Condition& holds) { return holds(variant); });
@@ -51,6 +56,7 @@ Domain allowed_variants(const Space& space, const std::vector<std::string>& furt
 
 double count_variants(const Domain& domain) {
   constexpr double most_to_go_through = 2e6;
+  if (domain.listed) return static_cast<double>(std::ranges::count_if(*domain.listed, domain.allows));
   if (!domain.allows || domain.size() > most_to_go_through) return domain.size();
   double count = 0;
   Variant variant(domain.parameters.size());

@@ -1,7 +1,6 @@
 import cupy as cp
 
 import tunedb
-import tunedb.cuda
 
 SOURCE = """
 extern "C" __global__ void saxpy(float a, const float* x, const float* y, float* out, int n) {
@@ -10,15 +9,9 @@ extern "C" __global__ void saxpy(float a, const float* x, const float* y, float*
 }"""
 
 
-@tunedb.benchmark(parameters={"threads": "64:1024:*2", "items": [1, 2, 4, 8]}, axes={"n": [2**20, 2**26]}, device="gpu")
+@tunedb.benchmark(parameters={"threads": "64:1024:*2", "items": [1, 2, 4, 8]}, axes={"n": [2**20, 2**26]})
 def saxpy(threads, items, n):
     kernel = cp.RawKernel(SOURCE, "saxpy", options=(f"-DITEMS={items}",))
     x, y, out = cp.arange(n, dtype=cp.float32), cp.ones(n, dtype=cp.float32), cp.zeros(n, dtype=cp.float32)
     blocks = -(-n // (threads * items))
-
-    def launch():
-        kernel((blocks,), (threads,), (cp.float32(2), x, y, out, cp.int32(n)))
-
-    launch()
-    assert cp.allclose(out, 2 * x + y), "the result is wrong"
-    return tunedb.cuda.timed(launch, "cupy")
+    return lambda: kernel((blocks,), (threads,), (cp.float32(2), x, y, out, cp.int32(n)))

@@ -13,6 +13,28 @@ class Skip(Exception):
     """A benchmark's function raises this to say that a state does not apply to it."""
 
 
+class Launch:
+    """A benchmark returns this in place of its launch, to say what tunedb cannot find out.
+
+    Args:
+        launch: The function that is timed.
+        outputs: The arrays that must agree with base's. By default, they are all that it writes or returns.
+        reset: A function that is called before each launch, untimed.
+    """
+
+    def __init__(
+        self,
+        launch: Callable[[], object],
+        outputs: Iterable[object] | None = None,
+        reset: Callable[[], object] | None = None,
+    ) -> None:
+        self.launch, self.reset = launch, reset
+        self.outputs = None if outputs is None else [outputs] if hasattr(outputs, "size") else list(outputs)
+
+    def __call__(self) -> object:
+        return self.launch()
+
+
 class Benchmark(NamedTuple):
     """A decorated function, with what the decorator was given."""
 
@@ -27,6 +49,9 @@ class Benchmark(NamedTuple):
     sources: list[str]
     require: list[str]
     objective: str | None
+    variants: Iterable[Mapping[str, object]] | None
+    states: Iterable[Mapping[str, object]] | None
+    tolerance: float | None
 
 
 benchmarks: list[Benchmark] = []
@@ -54,6 +79,9 @@ def benchmark(
     sources: str | Iterable[str] = (),
     require: str | Iterable[str] = (),
     objective: str | None = None,
+    variants: Iterable[Mapping[str, object]] | None = None,
+    states: Iterable[Mapping[str, object]] | None = None,
+    tolerance: float | None = None,
 ) -> Callable[[_Function], _Function]: ...
 
 
@@ -71,25 +99,34 @@ def benchmark(
     sources: str | Iterable[str] = (),
     require: str | Iterable[str] = (),
     objective: str | None = None,
+    variants: Iterable[Mapping[str, object]] | None = None,
+    states: Iterable[Mapping[str, object]] | None = None,
+    tolerance: float | None = None,
 ) -> _Function | Callable[[_Function], _Function]:
     """Declares a benchmark, and leaves the function as it is.
 
-    The function takes each parameter and axis by name. It compiles, allocates and checks, none of which is timed,
-    and returns a function without arguments that tunedb calls and times for each sample. If that one returns a
-    dict, the dict holds its metrics, and a "time" there, in seconds, replaces tunedb's own timing.
+    The function takes each parameter and axis by name. It compiles and allocates, untimed, and returns its launch:
+    a function without arguments that tunedb calls and times for each sample. The arrays that the launch writes must
+    agree with base's. If it returns a dict, that holds its metrics, and a "time" there, in seconds, replaces
+    tunedb's own timing.
 
     Args:
         parameters: The values to try for each parameter, as a list or as a range such as "32:256:*2".
         axes: The values of each property of the input, such as its size. Every variant is measured in all.
         base: The values that variants are compared with. The default is each parameter's first.
         where: Conditions that a variant must meet, such as "tile * threads <= 256".
-        device: With "gpu", a card is locked and made the only visible one.
+        device: With "gpu", it runs on a card even if tunedb cannot see that its launch uses one.
         name: The benchmark's name. The default is the function's.
         maximize: The metrics of which a higher value is better.
-        sources: Patterns for further files, such as a kernel's, whose edits start a new revision.
+        sources: Patterns for files whose edits start a new revision, besides those that it is seen to read.
         require: Limits on its metrics that a winner must keep in every call, such as "error <= 2 * base.error".
         objective: The metric by which variants are ranked. The default is the time.
+        variants: In place of ``parameters``: just these combinations, each a dict. The first is base.
+        states: In place of ``axes``: just these combinations, each a dict.
+        tolerance: How far floats may differ from base's, as a share of their size. By default, their type decides.
     """
+    if tolerance is not None and not tolerance >= 0:
+        raise ValueError(f"tolerance cannot be {tolerance!r}; give a number such as 1e-2, or math.inf for no check")
     if device not in ("cpu", "gpu"):
         raise ValueError(f"device cannot be {device!r}; write 'cpu' or 'gpu'")
 
@@ -107,6 +144,9 @@ def benchmark(
                 _listed(sources),
                 _listed(require),
                 None if objective is None else str(objective),
+                variants,
+                states,
+                None if tolerance is None else float(tolerance),
             )
         )
         return function

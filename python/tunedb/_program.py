@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
+import signal
 import subprocess
 import sys
 import warnings
@@ -22,6 +24,23 @@ def _program() -> str:
     return packaged if os.path.exists(packaged) else "tunedb"
 
 
+def command_line(command: str, *arguments: object, **flags: object) -> list[str]:
+    words = [_program(), command]
+    for key, given in flags.items():
+        flag = f"-{key}" if len(key) == 1 else "--" + key.replace("_", "-")
+        for value in given if isinstance(given, (list, tuple)) else [given]:
+            if value is not None and value is not False:
+                words += [flag] if value is True else [flag, str(value)]
+    return words + [str(argument) for argument in arguments]
+
+
+def environment() -> dict[str, str]:
+    """Returns the variables with which the program runs benchmarks in this very interpreter."""
+    if shutil.which(_program()) is None:
+        raise Error("there is no tunedb on PATH; install the wheel, or add the program's folder to PATH")
+    return {"TUNEDB_PYTHON": sys.executable, **os.environ}
+
+
 def rows(command: str, *arguments: object, **flags: object) -> list[dict[str, Any]]:
     """Runs a command, and returns its rows as its ``--format json`` gives them.
 
@@ -29,17 +48,10 @@ def rows(command: str, *arguments: object, **flags: object) -> list[dict[str, An
     and a list repeats it. ``pandas.json_normalize`` of the result has a column for each parameter, axis and metric.
     The program's warnings become Python's. A failure raises Error, but a gate that trips does not.
     """
-    words = [_program(), command, "--format", "json"]
-    for key, given in flags.items():
-        flag = f"-{key}" if len(key) == 1 else "--" + key.replace("_", "-")
-        for value in given if isinstance(given, (list, tuple)) else [given]:
-            if value is not None and value is not False:
-                words += [flag] if value is True else [flag, str(value)]
-    words += map(str, arguments)
-    try:
-        done = subprocess.run(words, capture_output=True, encoding="utf-8", errors="replace", check=False)
-    except FileNotFoundError:
-        raise Error("there is no tunedb on PATH; install the wheel, or add the program's folder to PATH") from None
+    words = command_line(command, *arguments, **{"format": "json", **flags})
+    done = subprocess.run(
+        words, capture_output=True, encoding="utf-8", errors="replace", env=environment(), check=False
+    )
     if done.returncode not in (0, _GATE_TRIPPED):
         raise Error(done.stderr.strip())
     for line in done.stderr.splitlines():
@@ -51,4 +63,11 @@ def rows(command: str, *arguments: object, **flags: object) -> list[dict[str, An
 
 def main() -> None:
     """Becomes the packaged program. This is the wheel's ``tunedb`` command."""
-    os.execv(_program(), ["tunedb", *sys.argv[1:]])
+    # Python ignores these signals, and the program would inherit that.
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(number, signal.SIG_DFL)
+    # A tool that pipx has installed has an environment of its own, which lacks the user's packages.
+    is_isolated = any(
+        os.path.exists(os.path.join(sys.prefix, name)) for name in ("pipx_metadata.json", "uv-receipt.toml")
+    )
+    os.execve(_program(), ["tunedb", *sys.argv[1:]], os.environ if is_isolated else environment())

@@ -1,7 +1,7 @@
 """The process that tunedb starts to prepare and measure the benchmarks of one Python file.
 
-It reads a request in JSON from each line of descriptor 3, and answers each with a line. Before the first request
-it says whether the file could be loaded.
+It reads a request in JSON from each line of descriptor 3, and answers each with a line. The first request has it
+load the file.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ import sys
 import time
 import traceback
 import types
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 sys.dont_write_bytecode = True
@@ -23,14 +23,20 @@ sys.path.append(sys.path.pop(0))
 
 import tunedb_declarations as declarations  # noqa: E402
 import tunedb_libraries as libraries  # noqa: E402
+from tunedb_checks import Checker, WrongOutput  # noqa: E402
 from tunedb_leftovers import Leftovers  # noqa: E402
-from tunedb_turns import Launcher  # noqa: E402
+from tunedb_reference import Reference  # noqa: E402
+from tunedb_seeds import rewinders_of, seed_generators  # noqa: E402
+from tunedb_setup import set_up  # noqa: E402
+from tunedb_turns import Sampler  # noqa: E402
 
 import tunedb  # noqa: E402
+import tunedb._search as searching  # noqa: E402
 
 Message = dict[str, Any]
 # A worker that takes longer than this to start is worth keeping for another variant.
 _SLOW_START_SECONDS = 0.1
+_PR_SET_PTRACER = 0x59616D61
 
 
 class Worker:
@@ -41,9 +47,11 @@ class Worker:
         self.file = file
         self.imports = imports
         self.search_path = json.dumps(sys.path)
-        self.launcher: Launcher | None = None
+        self.sampler: Sampler | None = None
+        self.rewinders: list[Callable[[], object]] = []
         self.declared: dict[str, declarations.Declared] = {}
         self.source = b""
+        self.last_line: int | None = None  # A script is loaded only as far as its call of `tunedb.search`.
         self.starts_slowly = False
         self.leftovers: Leftovers | None = None
         self.variant: object = None
@@ -55,8 +63,14 @@ class Worker:
         module = types.ModuleType(self.module_name())
         module.__file__ = self.file
         sys.modules[module.__name__] = module
-        with contextlib.nullcontext() if self.imports is None else libraries.recording_imports(self.imports):
-            exec(compile(self.source, self.file, "exec", dont_inherit=True), module.__dict__)
+        seed_generators()
+        searching.is_in_worker = True
+        try:
+            with contextlib.nullcontext() if self.imports is None else libraries.recording_imports(self.imports):
+                exec(compile(self.source, self.file, "exec", dont_inherit=True), module.__dict__)
+        except searching.SearchReached as reached:
+            self.last_line = traceback.extract_tb(reached.__traceback__)[1].lineno
+        self.rewinders = rewinders_of(module.__dict__)
         for benchmark in tunedb.benchmarks:
             if benchmark.name in self.declared:
                 raise ValueError(f"two benchmarks are named {benchmark.name}; rename one, or give it a name=")
@@ -76,33 +90,45 @@ class Worker:
         return "__mp_main__"
 
     def answer(self, request: Message) -> Message:
+        if "load" in request:
+            return self.load()
         if "describe" in request:
-            described = declarations.describe_file(self.file, self.source, self.declared.values())
+            described = declarations.describe_file(self.source, self.last_line, self.declared.values())
             return {**described, "libraries": self.imports, "search_path": self.search_path}
         if "prepare" in request:
-            self.prepare(self.declared[request["prepare"]], request["values"], request["is_watched"])
+            self.prepare(self.declared[request["prepare"]], request)
             return {}
-        assert self.launcher is not None
-        if self.launcher.seconds is None:
+        assert self.sampler is not None
+        if self.sampler.timed_call is None:
             with self.untimed_work():
-                self.launcher.warm_up()
+                self.sampler.warm_up()
             if self.leftovers and self.leftovers.may_inherit():
                 return {"may_inherit": True}
-        turn = self.launcher.take_turn(request["samples"], request["core"])
+        turn = self.sampler.take_turn(request["samples"], request["core"], request["checks_again"])
         is_worth_reusing = self.starts_slowly and self.leftovers is not None and self.leftovers.allows_another()
         return {**turn, "is_worth_reusing": is_worth_reusing}
 
-    def prepare(self, declared: declarations.Declared, values: Message, is_watched: bool) -> None:
-        if is_watched:
+    def prepare(self, declared: declarations.Declared, request: Message) -> None:
+        values = request["values"]
+        variant = [values[name] for name in declared.parameter_names()]
+        if request["is_watched"]:
             self.leftovers = self.leftovers or Leftovers()
-            variant = [values[name] for name in declared.benchmark.parameters]
             if variant != self.variant:
                 self.leftovers.begin_variant()
             self.variant = variant
         # The last variant's memory is freed before the next one allocates.
-        self.launcher = None
+        if self.sampler:
+            self.sampler.launch.restore_updated()
+        self.sampler = None
+        seed_generators()
+        for rewind in self.rewinders:
+            rewind()
+        tolerance = None if request["tolerance"] is None else float(request["tolerance"])
         with self.untimed_work():
-            self.launcher = Launcher(declared.call(values))
+            launch = set_up(declared.benchmark.function, declared.objects_for(values), tolerance)
+        self.sampler = Sampler(
+            Checker(launch, Reference(request["reference"]), None if request["is_base"] else repr(variant))
+        )
 
     @contextlib.contextmanager
     def untimed_work(self) -> Iterator[None]:
@@ -117,6 +143,8 @@ class Worker:
         """Logs the traceback, and returns the cause with the user's line."""
         if isinstance(error, tunedb.Skip):
             return {"skip": str(error)}
+        if isinstance(error, WrongOutput):
+            return {"wrong": str(error)}
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == self.file]
         traceback.print_exception(type(error), error, error.__traceback__)
@@ -132,22 +160,22 @@ def serve(file: str, log: str, imports: list[str] | None) -> None:
     os.dup2(output, 2)
     faulthandler.enable()
     os.set_inheritable(3, False)
+    # Under Yama, only a process that allows it can be traced by one that is not its ancestor.
+    if os.path.exists("/proc/sys/kernel/yama"):
+        ctypes = __import__("ctypes")
+        ctypes.CDLL(None).prctl(_PR_SET_PTRACER, ctypes.c_ulong(-1), 0, 0, 0)
     worker = Worker(file, imports)
     with open(3, "rb") as requests, open(3, "wb", closefd=False) as answers:
-        request: Message | None = None
-        while True:
+        for line in requests:
+            os.ftruncate(output, 0)
             try:
-                answer = worker.load() if request is None else worker.answer(request)
+                answer = worker.answer(json.loads(line))
             except (Exception, SystemExit) as error:
                 answer = worker.failure(error)
             sys.stdout.flush()
             sys.stderr.flush()
             answers.write(json.dumps(answer).encode() + b"\n")
             answers.flush()
-            if not (line := requests.readline()):
-                return
-            request = json.loads(line)
-            os.ftruncate(output, 0)
 
 
 if __name__ == "__main__":

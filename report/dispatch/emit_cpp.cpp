@@ -148,7 +148,7 @@ private:
     add("std::string_view", "variant", cpp_string(table_.times.variants()[variant]));
     add("bool", "is_base", variant == 0 ? "true" : "false");
     constants += "};\n";
-    variants += fmt::format("    {{{}}},\n", join(initializers, ", "));
+    variants += fmt::format("    // {}\n    {{{}}},\n", check_of(table_, variant), join(initializers, ", "));
   }
 
   std::string condition(const RuleRow& row) const {

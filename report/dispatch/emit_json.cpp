@@ -12,12 +12,6 @@
 namespace tunedb::dispatch {
 namespace {
 
-std::string json_of_cell(const Cell& cell) {
-  std::string text;
-  append_json_cell(text, cell);
-  return text;
-}
-
 std::string json_lines(const std::vector<std::string>& items, size_t depth) {
   const std::string line_start = '\n' + std::string(2 * depth, ' ');
   return '[' + line_start + "  " + join(items, ',' + line_start + "  ") + line_start + ']';

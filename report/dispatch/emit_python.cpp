@@ -22,6 +22,11 @@ VARIANTS = {{
 {variants}}}
 
 
+def _text(value) -> str:
+    """Returns what stands for a value in the results. A type or a function stands under its name."""
+    return str(int(value) if isinstance(value, bool) else getattr(value, "__name__", value))
+
+
 def choose(**axes) -> dict:
     """Returns the parameters for these values of the AXES, by the rules of `choose_variant`."""
     return dict(VARIANTS[choose_variant(**axes)])
@@ -49,24 +54,17 @@ _BY_DEVICE: dict = {{{by_device}}}
 _BY_ARCHITECTURE: dict = {{{by_architecture}}}
 )py";
 
-// A JSON string is a Python string too.
-std::string python_string(std::string_view text) {
-  std::string literal;
-  append_json(literal, text);
-  return literal;
-}
-
 std::string python_tuple(std::vector<std::string> texts) {
-  for (std::string& text : texts) text = python_string(text);
+  for (std::string& text : texts) text = json_of_cell(text);
   return '(' + join(texts, ", ") + (texts.size() == 1 ? ",)" : ")");
 }
 
 std::string python_condition(const RuleRow& row, const std::vector<RuleAxis>& axes) {
   std::vector<std::string> parts;
   for (const Term& term : terms_of(row, axes)) {
-    const std::string name = python_string(axes[term.axis].name);
+    const std::string name = json_of_cell(axes[term.axis].name);
     parts.push_back(term.is_numeric() ? fmt::format("float(axes[{}]) {} {}", name, term.sign(), term.number)
-                                      : fmt::format("str(axes[{}]) {} {}", name,
+                                      : fmt::format("_text(axes[{}]) {} {}", name,
                                                     term.kind == Term::Kind::among ? "in" : "not in",
                                                     python_tuple(term.texts)));
   }
@@ -79,19 +77,23 @@ std::string python_rule(const Table& table, size_t index) {
   for (const RuleRow& row : rows) {
     if (&row != &rows.back())
       text += fmt::format("    if {}:\n    ", python_condition(row, table.times.axes()));
-    text += fmt::format("    return {}\n", python_string(table.times.variants()[row.leaf->variant]));
+    text += fmt::format("    return {}\n", json_of_cell(table.times.variants()[row.leaf->variant]));
   }
   return text;
 }
 
 std::string python_variant(const Table& table, size_t variant) {
   std::vector<std::string> entries;
-  for (const auto& [name, value] : parameters_of(table, variant))
-    entries.push_back(
-        python_string(name) + ": " +
-        (std::holds_alternative<std::string>(value) ? python_string(text_of(value)) : text_of(value)));
-  return fmt::format("    {}: {{{}}},\n", python_string(table.times.variants()[variant]),
-                     join(entries, ", "));
+  const Space space = table.times.cases().front().space().value_or(Space());
+  for (const auto& [name, value] : parameters_of(table, variant)) {
+    const auto literal = space.python_literals.find(name + '=' + text_of(value));
+    const std::string plain =
+        std::holds_alternative<std::string>(value) ? json_of_cell(text_of(value)) : text_of(value);
+    entries.push_back(json_of_cell(name) + ": " +
+                      (literal != space.python_literals.end() ? literal->second : plain));
+  }
+  return fmt::format("    # {}\n    {}: {{{}}},\n", check_of(table, variant),
+                     json_of_cell(table.times.variants()[variant]), join(entries, ", "));
 }
 
 }  // namespace
@@ -109,7 +111,7 @@ std::string python_module(const Table& table) {
   for (size_t i = 0; i < table.rules.size(); ++i) rules += python_rule(table, i);
   std::string by_device;
   for (const auto& [name, rule] : rules_by_device_name(table))
-    by_device += fmt::format("\n    {}: _rule_{},", python_string(name), rule);
+    by_device += fmt::format("\n    {}: _rule_{},", json_of_cell(name), rule);
   std::string by_architecture;
   for (size_t i = 0; i < table.rules.size(); ++i) {
     if (table.rules[i].architecture != 0)

@@ -6,6 +6,7 @@
 #include "report/dispatch/conditions.hpp"
 #include "report/query.hpp"
 #include "report/units.hpp"
+#include "report/winner_text.hpp"
 #include "util/text.hpp"
 
 namespace tunedb::dispatch {
@@ -111,6 +112,20 @@ Row pick_row(const Table& table, const Sweep& sweep, Cell place, size_t variant,
 }
 
 }  // namespace
+
+std::string check_of(const Table& table, size_t variant) {
+  const std::string& label = table.times.variants()[variant];
+  std::optional<Winner> least_checked;
+  for (const Case& one : table.times.cases()) {
+    if (one.attempts(label).empty() || (least_checked && least_checked->checked.empty())) continue;
+    const Trial& latest = *latest_of(one.attempts(label)).trial;
+    least_checked = {.standing = {{}, label},
+                     .is_verified = true,
+                     .checked = latest.checked,
+                     .check_note = latest.check_note};
+  }
+  return replace_all(one_line(label + ": " + describe_check(least_checked.value())), "\\", "/") + '.';
+}
 
 NamedValues parameters_of(const Table& table, size_t variant) {
   const std::vector<Case>& cases = table.times.cases();

@@ -11,6 +11,8 @@ void write_rules(const Table& table, Output& out);
 // A row for each state, with what the rule picks there.
 void write_states(const Table& table, Output& out);
 
+// A sentence that says whether a variant's output was checked, for a comment in emitted code.
+std::string check_of(const Table& table, size_t variant);
 // The values of a variant's parameters; there are none if base does not declare its own.
 NamedValues parameters_of(const Table& table, size_t variant);
 

@@ -92,7 +92,7 @@ Page variant_page(Reader& results, const Parameters& parameters) {
               {"Score", shown(standing.score, Style::score, error)},
               {"Least speedup", shown(standing.min, Style::score, error)},
               {"Most speedup", shown(standing.max, Style::score, error)},
-              {"Build time over base's", shown(standing.build_ratio, Style::factor)}});
+              {"Build time", shown(attempts.front().trial->build_time, Style::duration)}});
 
   const Query query = chosen.query({variant});
   if (variant != base_label) add_speedups(page, chosen.get(), baseline, key);

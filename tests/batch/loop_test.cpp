@@ -20,7 +20,8 @@ TEST_CASE("a variant that does not compile gets its own error, and costs the oth
   CHECK(status.where("variant", "x_4").only().at("batch") == "5");
   // They are base, the batch, one variant alone for each of the two errors, and the batch again.
   CHECK(project.logged("compile").size() == 5);
-  CHECK(project.logged("begin").size() == 2);
+  // Base and the batch are each traced before they are measured, and base is in its first state before that.
+  CHECK(project.logged("begin").size() == 5);
 
   project.clear_log();
   project.sweep();
@@ -61,8 +62,11 @@ TEST_CASE("on a CPU, base and the variants alternate within each state, and base
   project.succeed({"run", "--base-only"}, {"SCRIPTED_CPU=1"});
   project.clear_log();
   project.succeed({"run", "-j", "1"}, {"SCRIPTED_CPU=1"});
-  const Words launches = project.logged("launch");
-  REQUIRE(launches.size() == 4 * 2 * 64);
+  // Each state begins with the launches that are traced, of which the second has only base's.
+  Words launches = project.logged("launch");
+  REQUIRE(launches.size() == 4 + 1 + 4 * 2 * 64);
+  launches.erase(launches.begin(), launches.begin() + 4);
+  launches.erase(launches.begin() + 4 * 64);
   // A round is four launches of each of the four.
   for (auto round = launches.begin(); round != launches.end(); round += 16)
     CHECK(std::count(round, round + 16, "launch 10") == 4);

@@ -9,7 +9,7 @@ namespace {
 fs::path cccl(const std::string& name) { return conformance_data() / "cccl" / name; }
 
 // CCCL ranks unrl_1.tpb_384, though it lacks a sub-benchmark.
-void check_scores(const JsonRows& ours, size_t entry) {
+void check_scores(const JsonRows& ours, size_t entry, double tolerance = 1e-6) {
   const nlohmann::json cases = nlohmann::json::parse(read_file(cccl("scores.json"))).at(entry).at("cases");
   size_t compared = 0;
   for (const auto& one : cases.items()) {
@@ -25,7 +25,7 @@ void check_scores(const JsonRows& ours, size_t entry) {
       CAPTURE(variant);
       for (const auto& [key, their_key] :
            {std::pair("score", "score"), {"min", "mins"}, {"mean", "means"}, {"max", "maxs"}}) {
-        CHECK(std::abs(own.only().number(key) - theirs.at(their_key).get<double>()) < 1e-6);
+        CHECK(std::abs(own.only().number(key) - theirs.at(their_key).get<double>()) < tolerance);
       }
     }
   }
@@ -48,7 +48,8 @@ CONFORMANCE_CASE("a sweep of CCCL's stand-in gives CCCL's scores, in at most 2.7
   const TheirStandin standin;
   const fs::path database = standin.build / "cccl_meta_bench.db";
   succeed({"-C", standin.build.path(), "run", "-R", "cub"});
-  check_scores(all_scores({database}), 0);
+  // A time that tunedb measures is a level, which lies a little beside the scripts' median.
+  check_scores(all_scores({database}), 0, 4e-3);
   CHECK(sql(database,
             "SELECT total(length(times)) / total(count) AS bytes FROM measurement m JOIN samples s ON s.id = "
             "m.samples")

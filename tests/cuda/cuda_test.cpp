@@ -62,8 +62,9 @@ TEST_CASE("a sweep of CUDA variants shares compiles and processes, and each faul
   CHECK_HAS(end_of("tpb_448"), "uses too much shared data");
   CHECK_HAS(end_of("tpb_480"), "build_failed: scale.cu(11): error: static assertion failed");
   CHECK(status.where("variant", "tpb_32").only().at("batch") == "14");
-  // They are base, the group, two more for each fault, and base to show that the card still works.
-  CHECK(use.processes <= 7);
+  // They are base, the group, two more for each fault, and base to show that the card still works. Up to as
+  // many are traced.
+  CHECK(use.processes <= 2 * 7);
 }
 
 TEST_CASE("a search of one state launches a variant that is clearly behind only a few times") {
@@ -72,7 +73,7 @@ TEST_CASE("a search of one state launches a variant that is clearly behind only 
   check_times_are_own("search.db", 30);
   CHECK(cuda_project().rows({"analyze", "--db", "search.db"}).front().at("variant") == "tpb_32");
   CHECK(use.launches <= 100 * 30);
-  CHECK(use.processes <= 1 + 30 / 4);
+  CHECK(use.processes <= 2 * (1 + 30 / 4));
 }
 
 TEST_CASE("single builds have ptxas's metrics too, as has a base that tunedb did not build") {

@@ -3,6 +3,7 @@
 
 #include "driver/engine/batch_size.hpp"
 #include "driver/engine/session.hpp"
+#include "driver/policies/leaders.hpp"
 #include "driver/policies/sweep_run.hpp"
 #include "driver/policies/verify_run.hpp"
 #include "engine/simulated_target.hpp"
@@ -221,9 +222,8 @@ TEST_CASE("a search of one state measures few variants in full, and verifies sin
 
   tuning.machine.batches.clear();
   tuning.measure([](const PreparedBenchmark& prepared) {
-    run_verification(prepared, rules_for_scores(prepared.options), [&](const WorkloadResults& results) {
-      return leaders_of(results, prepared.space(), 3);
-    });
+    run_verification(prepared, rules_for_scores(prepared.options),
+                     [&](const WorkloadResults& results) { return leaders_in(results, 3); });
   });
   CHECK(tuning.machine.batches == Sizes{1, 1, 1});
   CHECK(tuning.ranking().front().number("build_ratio") == doctest::Approx(1));

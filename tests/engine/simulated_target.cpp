@@ -35,7 +35,7 @@ const std::vector<Variant>& variants_in(const Runnable& runnable) {
 
 }  // namespace
 
-SimulatedBenchmark::SimulatedBenchmark(SimulatedMachine& machine) : machine_(machine) {
+SimulatedBenchmark::SimulatedBenchmark(SimulatedMachine& machine) : TargetBenchmark("/"), machine_(machine) {
   description = {.benchmark = "simulated",
                  .toolkit = "none",
                  .revision = "v1",

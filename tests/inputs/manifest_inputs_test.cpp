@@ -49,7 +49,8 @@ TEST_CASE("so is a program behind a launcher, and a header that only a variant's
   }
   SUBCASE("a header") {
     project.write_manifest("build = 'cpp -P -DX={x} kernel.c -o {out}/text'\n" + run_key("cat {out}/text"));
-    project.write("kernel.c", "#if X == 3\n#include \"three.h\"\n#elif X == 2\ntook 5\n#else\ntook 8\n#endif\n");
+    project.write("kernel.c",
+                  "#if X == 3\n#include \"three.h\"\n#elif X == 2\ntook 5\n#else\ntook 8\n#endif\n");
     project.write("three.h", "took 9\n");
     project.sweep();
     CHECK(project.winner() == "x_2");
@@ -164,8 +165,9 @@ TEST_CASE("arguments and the variables that a command names are inputs, and no v
 
 TEST_CASE("an edit during a sweep stops it before anything is stored under the old inputs") {
   const ObservedProject project;
-  project.write_manifest(run_key("[ {x} = 2 ] && ! grep -q \"TracerPid:.[1-9]\" /proc/self/status && echo 3 >input; " +
-                                 fastest_is("$(cat input)")));
+  project.write_manifest(
+      run_key("[ {x} = 2 ] && ! grep -q \"TracerPid:.[1-9]\" /proc/self/status && echo 3 >input; " +
+              fastest_is("$(cat input)")));
   project.write("input", "2");
   check_refused(project.run({"run"}), 1, {"input changed while demo was measured"});
   CHECK(project.trials().where("variant", "x_2").empty());
@@ -173,11 +175,12 @@ TEST_CASE("an edit during a sweep stops it before anything is stored under the o
 
 TEST_CASE("no sample is traced") {
   const ObservedProject project;
-  project.write_manifest(run_key(
-      "grep -q \"TracerPid:.[1-9]\" /proc/self/status && echo >>traced.log && echo took 1000 || echo took {x}"));
+  project.write_manifest(
+      run_key("grep -q \"TracerPid:.[1-9]\" /proc/self/status && echo >>traced.log && echo took 1000 || echo "
+              "took {x}"));
   project.sweep();
   CHECK(read_file(project.path() / "traced.log") == "\n\n\n");
-  for (const JsonRow& row : project.rows({"show"})) CHECK(row.number("mean") < 0.004);
+  for (const JsonRow& row : project.rows({"show"})) CHECK(row.number("median") < 0.004);
 }
 
 TEST_CASE("variants that are all built into base's very files are refused, unless one of them differs") {
@@ -218,8 +221,9 @@ TEST_CASE("ab and bisect stop if a commit's side reads the checkout's copy of a 
   const Words variables = {"CHECKOUT=" + project.path().string()};
   CHECK(project.run({"ab", "HEAD~1", "HEAD", "--fail-on", "slow"}, variables).code == 3);
   for (const char* command : {"ab", "bisect"}) {
-    check_refused(project.run({command, "HEAD~2", "HEAD"}, variables + Words{"SOURCES=" + project.path().string()}), 1,
-                  {(fs::canonical(project.path()) / "time").string(), "checkout"});
+    check_refused(
+        project.run({command, "HEAD~2", "HEAD"}, variables + Words{"SOURCES=" + project.path().string()}), 1,
+        {(fs::canonical(project.path()) / "time").string(), "checkout"});
   }
 }
 

@@ -9,8 +9,8 @@ class ObservedProject : public Project {
 public:
   // `keys` follow the name and the metric of the time, and may replace the parameter `x`.
   void write_manifest(const std::string& keys, const fs::path& file = "tunedb.toml") const {
-    write(file, "[[benchmark]]\nname = 'demo'\nmetrics.time = { regex = 'took (\\S+)', unit = 'ms' }\n" + keys +
-                    (contains(keys, "parameters") ? "\n" : "\nparameters.x = [1, 2, 3]\n"));
+    write(file, "[[benchmark]]\nname = 'demo'\nmetrics.time = { regex = 'took (\\S+)', unit = 'ms' }\n" +
+                    keys + (contains(keys, "parameters") ? "\n" : "\nparameters.x = [1, 2, 3]\n"));
   }
 
   void write_script(const fs::path& name, const std::string& text) const {
@@ -26,7 +26,9 @@ public:
 
   bool has_run() const { return !lines("runs.log").empty(); }
   std::string winner() const { return rows({"best", "--revision", "latest"}).only().at("variant"); }
-  size_t revisions() const { return sql(path() / "cccl_meta_bench.db", "SELECT DISTINCT label FROM sweep").size(); }
+  size_t revisions() const {
+    return sql(path() / "cccl_meta_bench.db", "SELECT DISTINCT label FROM sweep").size();
+  }
 };
 
 // A shell line that prints 4 ms if `x` is the fastest value, and otherwise 8.

@@ -8,7 +8,8 @@ namespace {
 const Words in_python_file = {"-f", "bench.py"};
 
 // A benchmark whose launch returns `time`, an expression of `x`.
-std::string python_file(const std::string& top, const std::string& time, const std::string& values = "[1, 2, 3]") {
+std::string python_file(const std::string& top, const std::string& time,
+                        const std::string& values = "[1, 2, 3]") {
   return fmt::format(R"(import os, subprocess, tunedb
 {}
 @tunedb.benchmark(parameters={{"x": {}}})
@@ -25,7 +26,9 @@ TEST_CASE("a file that Python reads is an input, whenever and however it is read
   const ObservedProject project;
   std::string text;
   SUBCASE("at the top") { text = python_file("BEST = int(open('3.txt').read())", "1 if x == BEST else 2"); }
-  SUBCASE("by one variant's launch") { text = python_file("", "1 if x == int(open(f'{x}.txt').read()) else 2"); }
+  SUBCASE("by one variant's launch") {
+    text = python_file("", "1 if x == int(open(f'{x}.txt').read()) else 2");
+  }
   SUBCASE("by one variant's child process") {
     text = python_file("", "1 if x == int(subprocess.check_output(['cat', f'{x}.txt'])) else 2");
   }
@@ -62,7 +65,7 @@ def is_watched():
     return not {"TracerPid:\t0\n"} <= set(open("/proc/self/status")))",
                                         "1000 if is_watched() else x"));
   project.sweep(in_python_file);
-  for (const JsonRow& row : project.rows({"show"})) CHECK(row.number("mean") < 4);
+  for (const JsonRow& row : project.rows({"show"})) CHECK(row.number("median") < 4);
 }
 
 TEST_CASE("code that tunedb emitted causes a spot check, and no revision") {
@@ -104,7 +107,8 @@ TEST_CASE("ab stops if both commits import the checkout's package") {
     repository.commit(text);
   }
   const Words compare = Words{"ab", "HEAD~1", "HEAD", "--fail-on", "slow"} + in_python_file;
-  check_refused(project.run(compare, {"PYTHONPATH=" + (project.path() / "src").string()}), 1, {"src/kernels.py"});
+  check_refused(project.run(compare, {"PYTHONPATH=" + (project.path() / "src").string()}), 1,
+                {"src/kernels.py"});
   CHECK(project.run(compare, {"PYTHONPATH=src"}).code == 3);
 }
 

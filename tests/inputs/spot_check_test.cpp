@@ -37,10 +37,11 @@ TEST_CASE("results that reproduce in other surroundings stand, and the check sto
 TEST_CASE("results that do not reproduce start a revision, and hold again in their own surroundings") {
   const ProjectWithVariables project;
   project.sweep();
-  const std::map<std::string, std::string> differences = {{"BEST=3", "the speedup of x_2 went from 2 to 1"},
-                                                          {"SCALE=3", "base now takes 3 times as long"},
-                                                          {"SIZE=1010", "size of base went from 1000 to 1010"},
-                                                          {"BROKEN=2", "x_2 now fails"}};
+  const std::map<std::string, std::string> differences = {
+      {"BEST=3", "the speedup of x_2 went from 2 to 1"},
+      {"SCALE=3", "base now takes 3 times as long"},
+      {"SIZE=1010", "size of base went from 1000 to 1010"},
+      {"BROKEN=2", "x_2 now fails"}};
   size_t revisions = 1;
   for (const auto& [variable, difference] : differences) {
     CHECK_HAS(project.sweep({}, {variable}), difference);
@@ -128,7 +129,8 @@ int main(int count, char** arguments) {
   return execv(arguments[1], arguments + 1);
 })");
   output_of({"cc", "forbid.c", "-o", "forbid"}, project.path());
-  project.write_manifest("build = 'echo {x} >{out}/x'\nrun = '" + fastest_is("$(cat input)", "$(cat {out}/x)") + "'");
+  project.write_manifest("build = 'echo {x} >{out}/x'\nrun = '" +
+                         fastest_is("$(cat input)", "$(cat {out}/x)") + "'");
   const auto sweep = [&] {
     Command command = tunedb_command({"run", "-C", project.path()});
     command.arguments.insert(command.arguments.begin(), project.path() / "forbid");

@@ -29,7 +29,8 @@ public:
   Words names(FileUse use) const {
     std::set<std::string> found;
     for (const FileAccess& access : accesses_) {
-      if (access.use == use && is_within(access.path, path)) found.insert(access.path.lexically_relative(path));
+      if (access.use == use && is_within(access.path, path))
+        found.insert(access.path.lexically_relative(path));
     }
     return {found.begin(), found.end()};
   }
@@ -91,7 +92,8 @@ TEST_CASE("a file's place tells whose it is") {
     fs::create_directories(home / folder);
   write_file(home / "project/env/pyvenv.cfg", "");
   FileRoles roles(home / "project/bench");
-  for (const char* file : {"project/src/a.cu", "data/input.bin"}) CHECK(roles.role_of(home / file) == FileRole::users);
+  for (const char* file : {"project/src/a.cu", "data/input.bin"})
+    CHECK(roles.role_of(home / file) == FileRole::users);
   for (const char* file : {"project/env/bin/tool", "conda/lib/libz.so", ".local/lib/site-packages/a.py"})
     CHECK(roles.role_of(home / file) == FileRole::installed);
   for (const char* file : {".triton/cache/a", "project/.git/index", "project/bench/cccl_meta_bench.db"})
@@ -106,7 +108,9 @@ TEST_CASE("a file's place tells whose it is") {
 
 TEST_CASE("each value is traced once, until a variant reads a file that base does not") {
   TraceSchedule schedule;
-  const auto variant = [](int64_t a, int64_t b, uint32_t state) { return TracedRun{{{"a", a}, {"b", b}}, {state}}; };
+  const auto variant = [](int64_t a, int64_t b, uint32_t state) {
+    return TracedRun{{{"a", a}, {"b", b}}, {state}};
+  };
   CHECK(schedule.is_due({{}, {0}}));
   CHECK(schedule.is_due({{}, {1}}));
   CHECK_FALSE(schedule.is_due({{}, {0}}));

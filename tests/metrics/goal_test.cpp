@@ -71,7 +71,7 @@ TEST_CASE("the extremes of a metric survive the database and an export") {
   results.add("base", 4, {{"error", 0}}).add("x_1", 1, {{"error", 0}}).add("x_2", 2, {{"error", 0}});
   sql(results.database, "UPDATE metric SET least = 0, greatest = 1 WHERE trial = 2");
   const fs::path copy = results.folder / "copy.db";
-  succeed({"export", results.database, "--output", copy});
+  succeed({"export", results.database, "--layout", "tunedb", "--output", copy});
   CHECK(rows({"best", copy}).only().at("variant") == "x_1");
   CHECK(rows({"best", copy, "--require", "error < 0.5"}).only().at("variant") == "x_2");
 }
@@ -83,9 +83,9 @@ TEST_CASE("the goal of the last search holds for later commands, in other revisi
   CHECK(project.rows({"analyze"}).column("variant") == Words{"level_4", "level_8"});
   CHECK(project.rows({"dispatch"}).only().at("variant") == "level_4");
   CHECK_HAS(project.ok({"best", "--emit", "header"}).out, "#define TUNE_level 4");
-  CHECK(winner_in(project, {"--require", "size <= 500"}) == "level_2");
+  CHECK(project.rows({"analyze", "--require", "size <= 500"}).front().at("variant") == "level_2");
   CHECK(winner_in(project, {"--require", "none"}) == "base");
-  project.ok({"export", "--output", "early.db"});
+  project.ok({"export", "--layout", "tunedb", "--output", "early.db"});
   CHECK(winner_in(project, {"early.db"}) == "level_4");
 
   // A misspelt goal is not remembered.

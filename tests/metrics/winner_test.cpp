@@ -147,7 +147,8 @@ metrics.size = { regex = 'size (\S+)' }
   const std::string said = project.ok({"search"}).out;
   CHECK_HAS(replace_all(said, " ", ""), "|Variant|Score|Time|Verified|size|\n");
   CHECK_HAS(said, "\nk: x_2 wins with 40.0");
-  CHECK(said.ends_with(" ms, verified.\n"));
+  CHECK(said.ends_with(
+      " ms, verified; its output was not checked: the manifest has neither `outputs` nor `check`.\n"));
   CHECK_HAS(project.ok({"search", "--format", "json"}).err, "k: x_2 wins with");
 }
 

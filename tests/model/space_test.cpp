@@ -50,7 +50,7 @@ TEST_CASE("conditions read the spellings of C, Python and SQL") {
        {"ipt == 1 || tpb == 1", "ipt > 5 && tpb < 9", "not ipt == 6", "ipt / 0 != 1", "ipt in [1]"}) {
     CHECK_MESSAGE(!holds(text), std::string(text));
   }
-  for (const char* text : {"1 < ipt < 5", "ipt", "ipt * 2", "ipt <", "(ipt < 3", "ipt ** 2 < 9",
+  for (const char* text : {"1 < ipt < 5", "ipt", "ipt * 2", "ipt <", "(ipt < 3", "ipt *** 2 < 9",
                            "2 ^ ipt < 9", "ipt < 3;", "", "ipt < '3'"}) {
     CHECK_THROWS_AS_MESSAGE(holds(text), UsageError, std::string(text));
   }

@@ -81,7 +81,8 @@ TEST_CASE("ab judges each state of two commits, keeps their builds, and leaves t
   project.clear_log();
   CHECK(project.rows({"ab", "HEAD~1", "HEAD", "-a", "N=[1,2,3]"}).column("status") ==
         Words{"SAME", "SLOW", "FAST"});
-  CHECK(project.logged("begin").size() == 2 * (1 + 13));
+  // Each side is traced, and has a first turn, before the pairs.
+  CHECK(project.logged("begin").size() == 2 * (1 + 1 + 8));
 
   const JsonRow variant = project.rows({"ab", "HEAD", "HEAD", "-a", "N=1", "--cmp-variant", "x_2"}).only();
   CHECK(variant.at("variant") == "x_2");

@@ -90,9 +90,14 @@ TEST_CASE("the CuPy example is timed by events, with a cold cache, on a stand-in
   // launch takes another half on the host, which must not count.
   CHECK(example.rows({"show"}).where("variant", "threads_128.items_4").only().number("median") ==
         doctest::Approx(0.008));
+  const JsonRow winner = example.rows({"best"}).only();
+  CHECK(winner.at("device") == "GPU");
+  CHECK(winner.at("checked") == "base");
 }
 
-TEST_CASE("the CUDA timer takes a PyTorch before 2.5, and a launch that waits for the card") {
+TEST_CASE(
+    "the CUDA timer takes a PyTorch before 2.5, a launch that waits for the card, and one on another "
+    "stream") {
   const Project project("torch.py", R"(import types, cupy
 int32 = "int32"
 class Event(cupy.Event):
@@ -100,7 +105,8 @@ class Event(cupy.Event):
     def query(self): return self.done
     elapsed_time = cupy.get_elapsed_time
 def empty(count, dtype, device): return types.SimpleNamespace(zero_=lambda: cupy.CacheBuffer().fill(0))
-cuda = types.SimpleNamespace(Event=Event, current_device=lambda: 0, get_device_properties=lambda device: object())
+cuda = types.SimpleNamespace(Event=Event, current_device=lambda: 0, get_device_properties=lambda device: object(),
+                             synchronize=cupy.card.synchronize)
 )");
   project.write("use.py", R"(import cupy, tunedb.cuda
 calls = []
@@ -113,11 +119,13 @@ for waits in (False, True):
     first = timer()["time"]
     calls.clear()
     print(f"{first:.4f} {timer()['time']:.4f} {len(calls)}")
+def on_other_stream(): cupy.card.end_of_other_stream = cupy.card.host + 7
+print(f"{tunedb.cuda.timed(on_other_stream, 'torch')()['time']:.4f}")
 )");
   const std::string path =
       fmt::format("PYTHONPATH={0}/python:{0}/tests/programs/standin_cupy", source_folder().string());
   CHECK(output_of({"env", path, "/usr/bin/python3", "-B", "use.py"}, project.path()) ==
-        "0.0010 0.0010 1\n0.0040 0.0040 1\n");
+        "0.0010 0.0010 1\n0.0040 0.0040 1\n0.0070\n");
 }
 
 }  // namespace tunedb::test

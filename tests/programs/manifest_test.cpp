@@ -76,7 +76,7 @@ parameters = { kind = ["good", "broken", "crash", "hang", "mute", "wrong"] }
     CHECK(trial.at("outcome") == outcome);
     CHECK_HAS(trial.at("message"), cause);
   };
-  check("kind_good", "ok", "");
+  check("base", "ok", "");
   check("kind_broken", "build_failed", "no such tile");
   check("kind_crash", "run_failed", "signal 11");
   check("kind_hang", "run_timeout", "no end");
@@ -152,7 +152,7 @@ TEST_CASE("an edit of a source or of base starts a revision, and a wider space d
   CHECK(revisions_after_run() == 1);
   project.write("tunedb.toml", manifest("[1, 2, 3]"));
   CHECK(revisions_after_run() == 1);
-  CHECK(project.trials().size() == 4);
+  CHECK(project.trials().size() == 3);
   project.write("a/b/input.txt", "2");
   CHECK(revisions_after_run() == 2);
   project.write("tunedb.toml", manifest("[3, 2, 1]"));
@@ -187,7 +187,7 @@ TEST_CASE("builds in the manifest's folder never give a variant another's progra
                 {"program", "{out}"});
   const Project stale("tunedb.toml",
                       project_with(": {x}; echo same >{out}/file", "cat {out}/file; echo took 1 ms"));
-  CHECK_HAS(stale.ok({"run"}).err, "only with -B");
+  check_refused(stale.run({"run"}), 1, {"-B"});
 }
 
 TEST_CASE("a benchmark for a GPU sees one card, and uses each that is chosen, even without CUDA's driver") {

@@ -69,11 +69,13 @@ def k(v):
 
 TEST_CASE("a command that fails once, and not again by itself, is measured") {
   const Project project("tunedb.toml",
-                        R"([[benchmark]]
+                        R"toml([[benchmark]]
 name = "once"
-run = "if [ {x} = 2 ] && mkdir failed; then exit 1; fi; echo took $((4 / {x}))" parameters =
-                            {x = [ 1, 2 ]} metrics.time = {regex = 'took (\S+)', unit = "us"}) ");
-      project.ok({"run"});
+run = "if [ {x} = 2 ] && mkdir failed; then exit 1; fi; echo took $((4 / {x}))"
+parameters = { x = [1, 2] }
+metrics.time = { regex = 'took (\S+)', unit = "us" }
+)toml");
+  project.ok({"run"});
   CHECK(fs::exists(project.path() / "failed"));
   CHECK(project.trials().column("outcome") == Words{"ok", "ok"});
 }

@@ -11,6 +11,7 @@ TEST_CASE("an implausibly fast variant gets a warning, though no bytes are decla
   CHECK(before.at("implausible") == "false");
   CHECK(before.at("reason").empty());
   const std::string winner = before.at("variant");
+  sql(file, "UPDATE trial SET checked = NULL");
   sql(file,
       "UPDATE measurement SET center = center / 500, bandwidth = NULL, bytes_per_second = NULL "
       "WHERE trial IN (SELECT id FROM trial WHERE variant = '" +
@@ -37,7 +38,7 @@ TEST_CASE("best says why it keeps base, and what would settle it") {
     CHECK_HAS(succeed(best + flags + Words{"--emit", "comment"}).err, row.at("reason"));
   };
   check_reason({"--margin", "90%"}, "within the margin of 90%", "lower --margin");
-  check_reason({"--noise-floor", "90%"}, "FAST in no state (the noise floor", "verify --variant " + leader);
+  check_reason({"--noise-floor", "90%"}, "FAST in no state (the noise floor", "' --variant " + leader);
   sql(file,
       "UPDATE measurement SET center = center * 3 WHERE trial IN (SELECT id FROM trial WHERE variant != "
       "'base') "

@@ -12,10 +12,12 @@ namespace {
 fs::path fixture_named(const std::string& name) { return source_folder() / "tests/fixtures" / name; }
 
 // The time that tunedb gives these samples.
-double center_of(const std::vector<float>& times) {
+// The times are in a unit of so many seconds.
+double center_of(std::vector<float> times, double unit = 1e-3) {
+  for (float& time : times) time = static_cast<float>(time * unit);
   Measurement measurement;
   measurement.summarize(times);
-  return measurement.center;
+  return measurement.center / unit;
 }
 
 // The milliseconds of the tuners' fixtures, for the configuration that stands for base and for the best.
@@ -67,7 +69,8 @@ TEST_CASE_FIXTURE(AlteredFixtures,
   CHECK(shown[1].at("benchmark") == "sum");
   CHECK(shown[1].at("subbench") == "BM_sum");
   CHECK(shown[1].at("samples") == "3");
-  CHECK(shown[1].number("median") * 1e9 == doctest::Approx(center_of({287156.33F, 291133.67F, 285437.44F})));
+  CHECK(shown[1].number("median") * 1e9 ==
+        doctest::Approx(center_of({287156.33F, 291133.67F, 285437.44F}, 1e-9)));
   CHECK(shown[1].number("metrics.accumulators") == 4);
   CHECK_HAS(rows({"status", file}).only().at("message"), "no device");
 
@@ -218,7 +221,7 @@ TEST_CASE_FIXTURE(AlteredFixtures,
     return edited("kernel_tuner_t4.json", [&](nlohmann::json& file) { file["metadata"]["timeunit"] = unit; });
   };
   CHECK(rows({"show", with_unit("microseconds")}).at(0).number("median") * 1e6 ==
-        doctest::Approx(center_of(of_first_configuration)));
+        doctest::Approx(center_of(of_first_configuration, 1e-6)));
   check_refused(tunedb({"show", with_unit("ticks")}), 1, {"T4", "'ticks' is no unit of time"});
   const fs::path uneven = edited("kernel_tuner_t4.json", [](nlohmann::json& file) {
     file["results"][3]["configuration"].erase("unroll");

@@ -39,9 +39,9 @@ TEST_CASE("the leaderboard has parameters, metrics and times, in all states or i
   const Service service({"--db", database_with_metrics()});
   Browser& page = browser();
   page.open(service.url + "benchmark");
-  CHECK(page.column(1, "x") == Words{"1", "3", "2", "4", "5", "6"});
-  CHECK(page.column(1, "error") == Words{"9", "7", "8", "6", "5", "4"});
-  CHECK(page.column(1, "Mean time").front() == "20.00 ms");
+  CHECK(page.column(1, "x") == Words{"2", "1", "3", "4", "5", "6"});
+  CHECK(page.column(1, "error") == Words{"8", "9", "7", "6", "5", "4"});
+  CHECK(page.column(1, "Mean time").front() == "17.50 ms");
   page.click("[name=state] [value='size=1']");
   page.click("form button");
   page.wait_for("location.search.includes('state=') && document.getElementById('t1-column0')");
@@ -62,13 +62,13 @@ TEST_CASE("parallel coordinates answer hovering, dragging and clicking") {
   const std::string axis = "#t1-parallel .brush .background";
   page.hover(axis, 0, 2);
   page.drag(116);
-  CHECK(page.column(1, "x") == Words{"1", "3", "2"});
+  CHECK(page.column(1, "x") == Words{"2", "1", "3"});
   page.hover(axis, 0, -60);
   page.drag(0);
   CHECK(page.column(1, "x").size() == 6);
 
   page.hover(axis, 14, 104);
-  CHECK_HAS(page.text(".tip"), "x_1.kind_a\nScore: 3.917");
+  CHECK_HAS(page.text(".tip"), "x_1.kind_a\nScore: 3.317");
   page.drag(0);
   wait_for_variant_page(page, "x_1.kind_a");
   CHECK(page.errors() == "");

@@ -19,7 +19,7 @@ TEST_CASE("the overview leads to a leaderboard, a variant and a failure's log") 
   const Service service({"--db", three_revisions()});
   Browser& page = browser();
   page.open(service.url);
-  const JsonRows winners = rows({"best", three_revisions()});
+  const JsonRows winners = rows({"best", "--revision", "all", three_revisions()});
   CHECK(page.column(2, "Winner") == winners.column("variant"));
   CHECK_HAS(page.text(".tiles"), "Revisions\n3");
 
@@ -177,11 +177,11 @@ TEST_CASE("names and logs stay text, in the pages and in a report") {
   const std::string odd = "</textarea><b id=made>{{x}} &amp; \"`a`\" 100% \\E#?";
   fs::copy_file(three_revisions(), database);
   sql(database,
-      fmt::format(
-          "UPDATE sweep SET benchmark = benchmark || '{0}', device = '{0}', revision = revision || '{0}';"
-          "UPDATE subbench SET name = name || '{0}'; UPDATE trial_notes SET run_log = '{0}';"
-          "UPDATE trial SET variant = '{0}' WHERE variant = 'ipt_4.tpb_128'",
-          odd));
+      fmt::format("UPDATE sweep SET benchmark = benchmark || '{0}', device = '{0}', revision = revision || "
+                  "'{0}', last_run = NULL;"
+                  "UPDATE subbench SET name = name || '{0}'; UPDATE trial_notes SET run_log = '{0}';"
+                  "UPDATE trial SET variant = '{0}' WHERE variant = 'ipt_4.tpb_128'",
+                  odd));
   const Service service({"--db", database});
   Browser& page = browser();
   const auto check_page = [&] {

@@ -1,11 +1,12 @@
 // A simulated CUDA 13 runtime, on which programs that nvcc compiled run without a GPU. machine.hpp has its
 // cards. No kernel runs: a launch advances a clock, which events read, by (threads per block + blocks / 1000)
-// microseconds on an H100, and by more where there are fewer SMs. Copies are real, but outputs are never
-// computed. Only one host thread may use it at a time.
+// microseconds on an H100, and by more where there are fewer SMs. Copies are real. Outputs are computed only
+// if the program exports a function simcuda_run_kernel, which is then called with each launch's kernel name,
+// blocks, threads and arguments. Only one host thread may use it at a time.
 //
-//   SIMCUDA_LOG           a file that gets "PID start PROGRAM", "PID launch NAME BLOCKS THREADS", and "PID
-//   EVENT
-//                         CARD" for a "context" that was opened or "refused", and for a card that was "full"
+//   SIMCUDA_LOG           a file that gets "PID start PROGRAM", "PID launch NAME BLOCKS THREADS", and
+//                         "PID EVENT CARD" for a "context" that was opened or "refused", and for a card that
+//                         was "full"
 //   SIMCUDA_SEED          other noise
 //   SIMCUDA_TICK_NS       the step in which events' clock advances
 //   SIMCUDA_START_MS      how long the first call really sleeps
@@ -14,6 +15,7 @@
 //   SIMCUDA_HANG_BLOCK    after such a launch, synchronizing never returns
 #include <cuda_profiler_api.h>
 #include <cuda_runtime_api.h>
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -150,6 +152,9 @@ cudaError_t launch(const void* kernel, dim3 grid_size, dim3 block_size, void** a
     const std::int64_t on_h100_ns = (1000 * block + grid) * (1000 + gpu.noise_per_mille) / 1000;
     gpu.clock_ns += on_h100_ns * h100_sm_count / card_at(gpu.device).sm_count;
   }
+  using HostKernel = void (*)(const char* name, std::int64_t blocks, std::int64_t threads, void** arguments);
+  static const auto on_host = reinterpret_cast<HostKernel>(dlsym(RTLD_DEFAULT, "simcuda_run_kernel"));
+  if (on_host != nullptr) on_host(name.c_str(), grid, block, arguments);
   // NVBench divides the cycles by the nanoseconds between two of these; unwritten, its clock rate is NaN.
   if (name.find("get_timestamps_kernel") != std::string::npos) {
     **static_cast<std::uint64_t**>(arguments[0]) = gpu.clock_ns;

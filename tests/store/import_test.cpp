@@ -70,8 +70,10 @@ TEST_CASE("run goes on with a database of CCCL's, and keeps the original") {
   const std::string original = read_file(standin.database);
   CHECK_HAS(standin.succeed({"run", "-R", "sim.tile", "-a", "T=F32", "-a", "Bins=32"}).err,
             "the original is");
-  // Base, which is "3 256", takes a turn in all its states first. Then only the missing variant runs.
-  CHECK(standin.logged("end") == Words{"end card=0 states=6 3 256", "end card=0 states=2 4 256"});
+  // A spot check comes first, and stores nothing. Then only the missing variant is measured.
+  CHECK(standin.logged("end").back() == "end card=0 states=2 4 256");
+  CHECK(sql(standin.database, "SELECT variant FROM trial WHERE finished > 0").column("variant") ==
+        Words{"ipt_4.tpb_256"});
   CHECK(read_file(standin.database.string() + ".cccl") == original);
   CHECK(scores_in({standin.database}).column("score") ==
         scores_in({swept().database, "-a", "T=F32"}).column("score"));

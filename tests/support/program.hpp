@@ -70,6 +70,10 @@ struct doctest::StringMaker<tunedb::test::Words> {
   static String convert(const tunedb::test::Words& words) { return tunedb::join(words, ", ").c_str(); }
 };
 
-#define CHECK_HAS(text, part) \
-  CHECK_MESSAGE(::tunedb::contains(text, part), "'", std::string(part), "' is not in: ", text)
+// The text is evaluated once, since it may come from a command.
+#define CHECK_HAS(text, part)                                                  \
+  [](std::string_view whole, std::string_view wanted) {                        \
+    CHECK_MESSAGE(::tunedb::contains(whole, wanted), "'", std::string(wanted), \
+                  "' is not in: ", std::string(whole));                        \
+  }(text, part)
 #define CONFORMANCE_CASE(name) TEST_CASE(name* doctest::skip(::tunedb::test::conformance_data().empty()))

@@ -5,6 +5,7 @@
 #include "driver/processes/diagnosis.hpp"
 #include "model/samples.hpp"
 #include "util/error.hpp"
+#include "util/log.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
 
@@ -108,7 +109,18 @@ Exit BuildDirectory::build(const std::vector<std::string>& targets, unsigned job
   const bool reports = uses_ninja_ || jobs == 1;
   if (reports) ask_for_ptxas_report(build_command);
   if (reports && !uses_ninja_) keep_both_streams(build_command);
-  Exit exit = run_process(build_command);
+  Exit exit;
+  ProcessPool pool;
+  pool.start(build_command, [&](Exit ended) { exit = std::move(ended); });
+  for (pool.wait(2); !pool.empty(); pool.wait(2)) {
+    const auto is_new = [&](const auto& entry) {
+      return !before.contains(entry.first) || before.at(entry.first) != entry.second;
+    };
+    log::status_line(
+        fmt::format("building {}: {} done", one_line(targets.front(), 80),
+                    count_of(static_cast<size_t>(std::ranges::count_if(ninja_log(), is_new)), "step")));
+  }
+  log::status_line("");
   if (reports) keep_ptxas_texts(exit.output);
   // Ninja puts a compiler's words after its progress and the command line, which can be long.
   for (const std::string_view line : split(exit.output, '\n')) {

@@ -22,7 +22,7 @@ struct BuildInputs {
 
   std::vector<Output>
       outputs;  // The objects of base and of the libraries that are built for it, and base itself.
-  std::string other_flags;  // Those of the linker, the libraries and the variants.
+  std::string other_flags;               // Those of the linker, the libraries and the variants.
   std::vector<fs::path> other_files;     // The headers that only variants include.
   std::vector<fs::path> declared_files;  // Those that %INPUT% comments name.
   // Whether the build makes a file from sources that are listed here.

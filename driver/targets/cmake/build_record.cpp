@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "driver/inputs/environment.hpp"
+#include "driver/inputs/trace.hpp"
 #include "util/file_state.hpp"
 #include "util/hash.hpp"
 #include "util/text.hpp"
@@ -21,6 +22,7 @@ std::string digest_of_inputs(const BuildInputs::Output& output, FileDigests& dig
 }  // namespace
 
 BuildRecord::BuildRecord(const fs::path& directory) : file_(directory / ".tunedb" / "built-from") {
+  if (!fs::exists(directory / "CMakeLists.txt")) generated_ = fs::absolute(directory).lexically_normal();
   if (!fs::exists(file_)) return;
   const std::string text = read_file(file_);
   for (const std::string_view line : split(text, '\n')) {
@@ -36,7 +38,8 @@ bool BuildRecord::remove_stale_outputs(const BuildInputs& inputs, FileDigests& d
     const int64_t built = change_time(output.file);
     const auto entry = entries_.find(output.file);
     const auto is_newer = [&](const fs::path& input) {
-      return !digests.of(input).empty() && change_time(input) > built;
+      // CMake touches a header that it generates even if that stays the same, and Ninja sees a real change.
+      return !is_within(input, generated_) && !digests.of(input).empty() && change_time(input) > built;
     };
     // Of an output that was built since the record was made, only the times can tell.
     const bool is_stale = entry != entries_.end() && entry->second.change_time == built

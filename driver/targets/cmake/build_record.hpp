@@ -25,6 +25,7 @@ private:
   };
 
   fs::path file_;
+  fs::path generated_;  // The build directory, unless it holds the sources too.
   std::map<std::string, Entry> entries_;
 };
 

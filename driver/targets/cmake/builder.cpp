@@ -6,6 +6,7 @@
 #include "driver/targets/cmake/build_record.hpp"
 #include "model/samples.hpp"
 #include "util/error.hpp"
+#include "util/file_state.hpp"
 #include "util/log.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
@@ -61,10 +62,31 @@ Builder::Builder(BuildDirectory& directory, std::string benchmark, const Space& 
         benchmark_);
 }
 
-fs::path Builder::base_executable() const { return directory_.path() / "bin" / base_; }
+Builder::Builder(BuildDirectory& directory, const Sweep& named, const PrivateBase& base)
+    : directory_(directory), benchmark_(named.benchmark), private_folder_(directory.new_folder()) {
+  const auto with_sources = [&](const Recipe& recipe) {
+    return base.worktree.empty()
+               ? recipe
+               : recipe.in_checkout(base.checkout, base.worktree, fs::canonical(directory.path()));
+  };
+  if (!named.space->parameters.empty()) variant_recipe_ = with_sources(directory.recipe(variant_));
+  const Recipe whole = directory.recipe(base_);
+  const std::string& source = whole.compiles().front().source;
+  const fs::path header = *private_folder_ / "types.h";
+  write_file(header, base.macros);
+  base_recipe_ = with_sources(whole.with_source(
+      source, source, shell_quote("-include" + header.lexically_relative(directory.path()).string())));
+  log::status_line("building " + base_);
+  const Exit exit = run_process(command(std::nullopt, private_folder_->path()));
+  if (!exit.succeeded()) throw base_build_error(named, exit, directory.path());
+}
+
+fs::path Builder::base_executable() const {
+  return (private_folder_ ? private_folder_->path() : directory_.path() / "bin") / base_;
+}
 
 void Builder::require_same_sources() {
-  if (fingerprint_->still_holds()) return;
+  if (!fingerprint_ || fingerprint_->still_holds()) return;
   throw Error(
       "the sources of {} were edited while it was measured; run again for a new revision, or undo the edit "
       "to "
@@ -74,7 +96,7 @@ void Builder::require_same_sources() {
 
 // The time is kept beside the moment at which the executable was made, so it holds for that build alone.
 void Builder::remember_base_build_time(double seconds) const {
-  if (!known(seconds) || directory_.answers.are_replayed()) return;
+  if (!known(seconds) || directory_.answers.are_replayed() || private_folder_) return;
   write_file(build_time_file(), fmt::format("{} {}", change_time(base_executable()), seconds));
 }
 

@@ -2,8 +2,17 @@
 
 #include "driver/targets/cmake/build_directory.hpp"
 #include "driver/targets/cmake/fingerprint.hpp"
+#include "model/sweep.hpp"
 
 namespace tunedb {
+
+// How `ab` has a base of CCCL's built: outside Ninja, with only some types, and beside the NVBench that the
+// build directory already has.
+struct PrivateBase {
+  std::string macros;  // The header that chooses the types.
+  fs::path checkout;
+  fs::path worktree;  // The sources are taken from here in place of the checkout, unless it is empty.
+};
 
 // Builds one benchmark's variants, each into a folder of its own.
 class Builder {
@@ -11,8 +20,15 @@ public:
   // Its base must have been built. Whatever the build tool took to be up to date, but is not, is built again.
   Builder(BuildDirectory& directory, std::string benchmark, const Space& space, unsigned jobs);
 
+  // Builds base itself. Throws BaseBuildError.
+  Builder(BuildDirectory& directory, const Sweep& named, const PrivateBase& base);
+
   fs::path base_executable() const;
-  const Fingerprint& fingerprint() const { return *fingerprint_; }
+  fs::path folder_of_base_objects() const {
+    return private_folder_ ? private_folder_->path() : directory_.folder_of(base_);
+  }
+  // A private base has none.
+  const std::optional<Fingerprint>& fingerprint() const { return fingerprint_; }
   // Throws Error if the sources were edited since, so that no timing is stored under the wrong ones.
   void require_same_sources();
   // Builds base once more if need be: one that was already built would seem to take no time.
@@ -55,7 +71,8 @@ private:
   std::string benchmark_;
   std::string base_ = benchmark_ + ".base";
   std::string variant_ = benchmark_ + ".variant";
-  unsigned jobs_;
+  unsigned jobs_ = 1;
+  std::unique_ptr<TemporaryDirectory> private_folder_;
   std::optional<Recipe> base_recipe_;
   std::optional<Recipe> variant_recipe_;
   std::optional<Fingerprint> fingerprint_;

@@ -1,8 +1,12 @@
 #include "driver/targets/cmake/cmake_target.hpp"
 
+#include <algorithm>
+
 #include "driver/processes/diagnosis.hpp"
 #include "driver/search/allowed.hpp"
+#include "driver/targets/cmake/cccl/vector_check.hpp"
 #include "driver/targets/cmake/harness_runner.hpp"
+#include "driver/targets/cmake/kernel_digests.hpp"
 #include "driver/targets/cmake/machine_code.hpp"
 #include "driver/targets/cmake/process_runner.hpp"
 #include "driver/targets/cmake/registry.hpp"
@@ -12,16 +16,24 @@
 
 namespace tunedb {
 
-CmakeBenchmark::CmakeBenchmark(BuildDirectory& own_directory, Sweep named, const MeasuringOptions& options)
-    : directory(own_directory), builder(directory, named.benchmark, *named.space, options.jobs) {
+CmakeBenchmark::CmakeBenchmark(BuildDirectory& own_directory, Sweep named, const MeasuringOptions& options,
+                               const PrivateBase* base)
+    : TargetBenchmark(own_directory.path()),
+      directory(own_directory),
+      builder(base != nullptr ? Builder(directory, named, *base)
+                              : Builder(directory, named.benchmark, *named.space, options.jobs)),
+      jobs_(options.jobs) {
   description = std::move(named);
   description.has_cccl_score = true;
-  description.fingerprint = builder.fingerprint().value();
   description.base_build_time = builder.known_base_build_time();
   description.arguments = shell_command(options.benchmark_arguments);
-  format_1_fingerprint = builder.fingerprint().format_1_value();
+  if (builder.fingerprint()) builder.fingerprint()->add_to(dependencies);
+  dependencies.add_arguments(options.benchmark_arguments);
+  dependencies.ignore([own = fs::canonical(directory.path())](const fs::path& file) {
+    return is_within(file, own / ".tunedb") || (is_within(file, own) && file.extension() == ".base");
+  });
   // This comes first, since without code for the card, NVBench cannot even list its benchmarks.
-  require_machine_code(builder.base_executable(), directory.folder_of(description.benchmark + ".base"),
+  require_machine_code(builder.base_executable(), builder.folder_of_base_objects(),
                        wanted_cuda_cards(options.devices));
   BenchmarkListing listing = list_benchmark(builder.base_executable(), options.devices);
   description.subbenches = std::move(listing.subbenches);
@@ -31,15 +43,39 @@ CmakeBenchmark::CmakeBenchmark(BuildDirectory& own_directory, Sweep named, const
   if (options.wants_batch_times && !listing.takes_turns) add_batch_time_subbenches(description.subbenches);
   cards = std::move(listing.cards);
 
+  is_of_cccl_ = std::ranges::count(dependencies.files_read(), "nvbench_helper.cuh", &fs::path::filename) > 0;
+
   const bool is_for_cpu = cards.front().device.is_cpu;
   compiler_.emplace(directory, builder, events_.pool, description, is_for_cpu, listing.takes_turns);
-  context_.emplace(RunContext{directory, builder, *compiler_, events_, description.subbenches,
+  context_.emplace(RunContext{directory, builder, *compiler_, events_, dependencies, description.subbenches,
                               options.benchmark_arguments,
                               options.builds_variants && !description.space->parameters.empty()});
   if (is_for_cpu && listing.takes_turns) {
     runner_ = std::make_unique<HarnessRunner>(*context_);
   } else {
     runner_ = std::make_unique<ProcessRunner>(*context_, !options.wants_batch_times && !listing.takes_turns);
+  }
+}
+
+std::string CmakeBenchmark::program_key(const Point& workload, const Variant& variant) {
+  if (!is_of_cccl_ || !builder.builds_side_by_side()) return "";
+  if (!equal_policies_) equal_policies_.emplace(directory, description, cards.front().device.architecture);
+  return equal_policies_->key_of(workload, variant);
+}
+
+std::vector<OutputVerdict> CmakeBenchmark::check_outputs(const Workload& workload,
+                                                         const std::vector<Variant>& variants,
+                                                         const Card& card) {
+  if (!is_of_cccl_ || !builder.builds_side_by_side()) return {};
+  return check_device_vectors(*context_, *this, workload, variants, card, jobs_);
+}
+
+KernelDigests CmakeBenchmark::kernels_of(const Runnable& program) {
+  try {
+    return kernel_digests_in(context_->executable_of(program));
+  } catch (const Error& cause) {
+    log::warn("the kernels of {} are not compared, because {}", description.benchmark, cause.what());
+    return {};
   }
 }
 
@@ -55,14 +91,7 @@ std::unique_ptr<TargetBenchmark> CmakeTarget::open(const std::string& benchmark)
   // Building runs CMake again after an edit, which rewrites the registry.
   const Registry registry(directory_.path());
   Sweep named{.benchmark = benchmark, .toolkit = registry.toolkit, .revision = registry.revision};
-  if (!exit.succeeded()) {
-    throw_if_disk_is_full(exit, directory_.path());
-    throw BaseBuildError(named, {.trial = {.variant = std::string(base_label),
-                                           .outcome = Outcome::build_failed,
-                                           .build_time = exit.seconds,
-                                           .message = build_failure_cause(exit)},
-                                 .notes = {.build_log = exit.log}});
-  }
+  if (!exit.succeeded()) throw base_build_error(named, exit, directory_.path());
   named.space = registry.space(benchmark);
   allowed_variants(*named.space);  // This refuses a bad condition before it is stored.
   return std::make_unique<CmakeBenchmark>(directory_, std::move(named), options_);

@@ -1,5 +1,8 @@
 #include "driver/targets/cmake/fatbin.hpp"
 
+#include <lz4.h>
+#include <zstd.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
@@ -32,6 +35,8 @@ struct FatbinImageHeader {
   uint32_t architecture;
   uint64_t name_place;
   uint64_t flags;
+  uint64_t reserved;
+  uint64_t plain_bytes;
 };
 
 constexpr uint32_t fatbin_magic = 0xba55ed50;
@@ -61,6 +66,21 @@ bool DeviceImage::runs_on(int card_architecture) const {
   return architecture / 10 == card_architecture / 10 && architecture <= card_architecture;
 }
 
+// CUDA 13 compresses with Zstandard, and earlier releases with LZ4.
+std::string DeviceImage::contents() const {
+  if (compressed_bytes == 0) return payload;
+  if (compressed_bytes > payload.size() || plain_bytes > INT32_MAX)
+    throw Error("its device code is cut short");
+  std::string plain(plain_bytes, '\0');
+  const size_t size = payload.starts_with("\x28\xb5\x2f\xfd")
+                          ? ZSTD_decompress(plain.data(), plain.size(), payload.data(), compressed_bytes)
+                          : static_cast<size_t>(LZ4_decompress_safe(payload.data(), plain.data(),
+                                                                    static_cast<int>(compressed_bytes),
+                                                                    static_cast<int>(plain.size())));
+  if (size > plain.size()) throw Error("its device code is compressed in an unknown way");
+  return plain;
+}
+
 std::string DeviceImage::name() const {
   return fmt::format("{}_{}{}", is_machine_code ? "sm" : "compute", architecture,
                      is_architecture_specific ? "a" : "");
@@ -79,7 +99,8 @@ std::vector<DeviceImage> parse_fatbin(std::string_view section) {
       FatbinImageHeader image{};
       const std::string_view payload = take_record(rest, image);
       images.push_back({image.kind == machine_code_kind, static_cast<int>(image.architecture),
-                        (image.flags & architecture_specific_flag) != 0, std::string(payload)});
+                        (image.flags & architecture_specific_flag) != 0, std::string(payload),
+                        image.compressed_bytes, image.plain_bytes});
     }
   }
 }

@@ -15,7 +15,11 @@ struct DeviceImage {
   int architecture = 0;          // It is 90 for sm_90.
   bool is_architecture_specific = false;  // As sm_90a is, which no later card can run.
   std::string payload;                    // As it is stored, which may be compressed.
+  size_t compressed_bytes = 0;            // These two are 0 unless it is.
+  size_t plain_bytes = 0;
 
+  // The payload without its compression. Throws Error.
+  std::string contents() const;
   // Whether a card of this architecture runs it as it is.
   bool runs_on(int card_architecture) const;
   // "sm_90a" or "compute_80".

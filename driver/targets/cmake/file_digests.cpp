@@ -29,8 +29,8 @@ const std::string& FileDigests::of(const fs::path& file) {
   const std::string text = read_file(file, SIZE_MAX);
   if (is_emitted_code(text)) return value;
   // Hardly any file has a tuning comment or a byte-order mark, and going through lines takes time.
-  const bool is_plain = !contains(text, "%RANGE%") && !contains(text, "%WHERE%") && !contains(text, "%INPUT%") &&
-                        !text.starts_with('\xef');
+  const bool is_plain = !contains(text, "%RANGE%") && !contains(text, "%WHERE%") &&
+                        !contains(text, "%INPUT%") && !text.starts_with('\xef');
   return value = is_plain ? digest(text) : digest(strip_tuning_comments(text));
 }
 

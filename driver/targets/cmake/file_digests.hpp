@@ -9,8 +9,8 @@ namespace tunedb {
 // Digests of files' contents, each read once.
 class FileDigests {
 public:
-  // It is empty if the file is not there, or belongs to the surroundings. %RANGE% and %WHERE% comments are left
-  // out, so that widening a range keeps a sweep.
+  // It is empty if the file is not there, or belongs to the surroundings. %RANGE% and %WHERE% comments are
+  // left out, so that widening a range keeps a sweep.
   const std::string& of(const fs::path& file);
 
 private:

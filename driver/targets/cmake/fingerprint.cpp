@@ -31,7 +31,8 @@ Fingerprint::Fingerprint(BuildInputs inputs, const Space& space, FileDigests& di
     if (!output.is_harness) names.insert(output.inputs.begin(), output.inputs.end());
   }
   names.erase("");
-  for (const std::string& name : names) (digests.of(name).empty() ? surroundings_ : files_).emplace_back(name);
+  for (const std::string& name : names)
+    (digests.of(name).empty() ? surroundings_ : files_).emplace_back(name);
   change_times_ = change_times_of(files_);
   contents_ = digests_of_files(digests);
 }

@@ -31,6 +31,8 @@ public:
     Members all(request_.members.size());
     std::iota(all.begin(), all.end(), 0);
     report_.results.resize(all.size());
+    context_.trace_if_due(request_.members,
+                          {.card = request_.card, .states = request_.states, .timeout = request_.timeout});
     to_run_.push_back({all, program_ != nullptr ? program_->place_of_base : std::nullopt});
   }
 

@@ -124,6 +124,21 @@ Recipe Recipe::with_source(const std::string& source, const fs::path& other, con
   return changed;
 }
 
+Recipe Recipe::in_checkout(const fs::path& from, const fs::path& to, const fs::path& build_directory) const {
+  Recipe changed = *this;
+  for (std::string& command : changed.own_) {
+    std::vector<std::string> spelled;
+    for (const ShellWord& word : shell_words(command)) {
+      const bool moves =
+          contains(word.value + '/', from.string() + '/') && !contains(word.value, build_directory.string());
+      spelled.push_back(moves ? shell_quote(replace_all(word.value, from.string(), to.string()))
+                              : std::string(word.spelling));
+    }
+    command = join(spelled, " ");
+  }
+  return changed;
+}
+
 fs::path Recipe::object_in(const fs::path& folder, const CompileStep& step) const {
   const auto number = std::ranges::find(outputs_, step.object) - outputs_.begin();
   return folder / (std::to_string(number) + '-' + fs::path(step.object).filename().string());

@@ -50,6 +50,8 @@ public:
 
   // The same recipe with another source, and further flags, in place of one of its sources.
   Recipe with_source(const std::string& source, const fs::path& other, const std::string& flags) const;
+  // The same recipe for another copy of a checkout. What lies in the build directory is used where it is.
+  Recipe in_checkout(const fs::path& from, const fs::path& to, const fs::path& build_directory) const;
   // Where `script` puts the object of one of its compiles.
   fs::path object_in(const fs::path& folder, const CompileStep& step) const;
 

@@ -31,9 +31,10 @@ bool RunContext::trace_if_due(const std::vector<Runnable>& members, const Sample
   const std::unique_ptr<TemporaryDirectory> folder = directory.new_folder();
   Invocation invocation = invocation_of(members.front(), request.card, {});
   invocation.folder = folder->path();
-  invocation.user_arguments.emplace_back("--profile");  // NVBench and the harness then launch each kernel once.
+  invocation.user_arguments.emplace_back(
+      "--profile");  // NVBench and the harness then launch each kernel once.
   Command command = invocation.command_selecting(selection);
-  command.timeout = request.timeout * static_cast<double>(members.size());
+  command.timeout = request.timeout;
   const Trace trace(folder->path());
   const Exit exit = run_process(trace.of(command));
   dependencies.add_runs(trace.accesses(), runs, exit);

@@ -16,6 +16,13 @@ struct RunContext {
   const std::vector<Subbench>& declared;
   std::vector<std::string> arguments;  // These are passed on to the benchmark.
   bool builds_variants = true;         // If not, one more compile of base is too much to pay for its metrics.
+  // The states in which base passes its check after its samples too. Where it does not, the launch builds on
+  // its own earlier results, and the check holds only for the first.
+  struct RepeatableChecks {
+    std::mutex mutex;
+    std::set<std::string> states;
+  };
+  std::unique_ptr<RepeatableChecks> repeatable_checks = std::make_unique<RepeatableChecks>();
 
   fs::path executable_of(const Runnable& member) const {
     return member.artifact ? BuiltProgram::of(member)->executable : builder.base_executable();
@@ -24,8 +31,8 @@ struct RunContext {
   Invocation invocation_of(const Runnable& member, const Card& card, std::vector<State> states) const {
     return {executable_of(member), {}, card, arguments, &declared, std::move(states)};
   }
-  // Runs these members of one executable once, traced and untimed, in the states in which that is due. Returns
-  // false if that process fails.
+  // Runs these members of one executable once, traced and untimed, in the states in which that is due.
+  // Returns false if that process fails.
   bool trace_if_due(const std::vector<Runnable>& members, const SamplerRequest& request) const;
 };
 

@@ -21,11 +21,18 @@ public:
         invocation_{context.executable_of(program), folder_->path(),   request.card,
                     std::move(arguments),           &context.declared, std::move(states),
                     request.may_lack_memory},
-        place_(program.place) {}
+        place_(program.place),
+        is_base_(!program.artifact),
+        checks_again_(request.effort == Effort::paired),
+        repeatable_(*context.repeatable_checks) {
+    context.trace_if_due({program},
+                         {.card = request.card, .states = invocation_.states, .timeout = request.timeout});
+  }
 
   Command command() const {
     Command command = invocation_.command();
     command.environment.push_back("TUNEDB_BATCH_MEMBER=" + member_tag(place_));
+    if (checks_again_) command.environment.emplace_back("TUNEDB_CHECK_AGAIN=1");
     return command;
   }
 
@@ -52,14 +59,29 @@ public:
       if (measurement.metrics) turn.add_metrics(*measurement.metrics);
       turn.summary = measurement;
       turn.maximized = record.maximized;
+      turn.checked = trial.checked;
+      turn.check_note = trial.check_note;
+      if (file) review_second_check(*file, invocation_.states[measurement.state]);
     }
     return turns;
   }
 
 private:
+  void review_second_check(const ResultFile& file, const State& state) const {
+    const std::string& subbench = (*invocation_.declared)[state.subbench].name;
+    const std::string& check = file.states[file.places_of(subbench, state.point).front()].check;
+    const std::scoped_lock lock(repeatable_.mutex);
+    if (is_base_ && check == "before and after") repeatable_.states.insert(state_key(subbench, state.point));
+    if (!is_base_ && check == "failed after" && repeatable_.states.contains(state_key(subbench, state.point)))
+      throw TurnFailure("its output passes the benchmark's check at first, but not after its samples");
+  }
+
   std::unique_ptr<TemporaryDirectory> folder_;
   Invocation invocation_;
   size_t place_;
+  bool is_base_;
+  bool checks_again_;
+  RunContext::RepeatableChecks& repeatable_;
 };
 
 // Tells a process of the harness when to take each turn. bench_variants/harness/turns.hpp describes the

@@ -45,14 +45,16 @@ void BuildChecks::review_build(const std::string& line, const FileAccesses& acce
   for (const fs::path& file : written) {
     const Product now{line, digest_of_file(file)};
     const auto [before, is_new] = products_.try_emplace(file, now);
-    if (is_new ? read_by_runs_.contains(file) : before->second.line != line && before->second.digest != now.digest)
+    if (is_new ? read_by_runs_.contains(file)
+               : before->second.line != line && before->second.digest != now.digest)
       replaced_.insert(file);
     if (!is_traced) read_by_runs_.insert(file);
   }
   refuse_replaced_files();
 
   // A file that no later step reads, such as a log, does no harm.
-  const auto shared = std::ranges::find_if(written, [&](const fs::path& file) { return read.contains(file); });
+  const auto shared =
+      std::ranges::find_if(written, [&](const fs::path& file) { return read.contains(file); });
   const bool was_in_place = builds_in_place_.value_or(false);
   builds_in_place_ = was_in_place || !is_traced || shared != written.end();
   if (was_in_place || !*builds_in_place_ || benchmark_.space.parameters.empty()) return;
@@ -73,7 +75,8 @@ void BuildChecks::refuse_replaced_files() const {
   for (const fs::path& file : replaced_) {
     if (!read_by_runs_.contains(file)) continue;
     throw Error(
-        "the builds of {0} overwrite {1}, which its runs read, so every variant would get the last one built; "
+        "the builds of {0} overwrite {1}, which its runs read, so every variant would get the last one "
+        "built; "
         "build into {{out}}, or add `&& cp {1} {{out}}`, and have run use the copy in {{out}}",
         benchmark_.name, dependencies_.name_of(file));
   }
@@ -98,11 +101,13 @@ std::vector<NamedValues> BuildChecks::values_unlike_base() const {
   std::vector<NamedValues> all = {base};
   for (size_t i = 0; i < base.size(); ++i) {
     const Parameter& parameter = benchmark_.space.parameters[i];
-    if (!names_placeholder(benchmark_.build, parameter.label) || names_placeholder(benchmark_.run, parameter.label))
+    if (!names_placeholder(benchmark_.build, parameter.label) ||
+        names_placeholder(benchmark_.run, parameter.label))
       continue;
     const uint64_t count = std::min(parameter.size(), most_values);
     for (uint64_t k = 0; k < count; ++k) {
-      const Value value = parameter.value(parameter.at(k + 1 == count ? parameter.size() - 1 : k * (parameter.size() / count)));
+      const Value value = parameter.value(
+          parameter.at(k + 1 == count ? parameter.size() - 1 : k * (parameter.size() / count)));
       if (text_of(value) == text_of(base[i].second)) continue;
       all.emplace_back(base)[i].second = value;
       all.front()[i].second = value;
@@ -112,15 +117,19 @@ std::vector<NamedValues> BuildChecks::values_unlike_base() const {
   return all;
 }
 
-void BuildChecks::review_files_of_variant(const Point& workload, const NamedValues& values, const fs::path& out, const Rebuild& rebuild) {
+void BuildChecks::review_files_of_variant(const Point& workload, const NamedValues& values,
+                                          const fs::path& out, const Rebuild& rebuild) {
   if (std::exchange(has_reviewed_files_, true)) return;
   const std::string& of_base = digests_of_base_[identity(workload)];
   if (of_base.empty() || digest_of_folder(out) != of_base) return;
   const std::vector<NamedValues> others = values_unlike_base();
-  const auto makes_other_files = [&](const NamedValues& other) { return other != values && rebuild(other) != of_base; };
+  const auto makes_other_files = [&](const NamedValues& other) {
+    return other != values && rebuild(other) != of_base;
+  };
   if (others.empty() || std::ranges::any_of(others, makes_other_files)) return;
   throw Error(
-      "the variants of {} are all built into exactly the files that base is, so the parameters do not reach the "
+      "the variants of {} are all built into exactly the files that base is, so the parameters do not reach "
+      "the "
       "program; make rebuilds after a change of flags only with -B",
       benchmark_.name);
 }

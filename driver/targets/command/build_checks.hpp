@@ -8,8 +8,8 @@
 namespace tunedb {
 
 // Guards against the ways in which a user's build command gives a variant another's program: builds that
-// overlap in the checkout, a program that stays there, and a `make` that finds nothing to do after only a flag
-// has changed.
+// overlap in the checkout, a program that stays there, and a `make` that finds nothing to do after only a
+// flag has changed.
 class BuildChecks {
 public:
   // Builds with these values, and gives the folder's digest; empty if the build fails.
@@ -22,7 +22,8 @@ public:
   // `line` tells one build from another.
   void review_build(const std::string& line, const FileAccesses& accesses);
   void review_run(const FileAccesses& accesses);
-  // Whether a build has used the checkout for files that another build could overwrite, or none has ended yet.
+  // Whether a build has used the checkout for files that another build could overwrite, or none has ended
+  // yet.
   bool builds_in_place() const { return builds_in_place_.value_or(true); }
   // Unless builds are known to keep to {out}, this has the command wait for those of every other tunedb.
   Command in_turn_with_others(Command command) const;
@@ -30,7 +31,8 @@ public:
   void note_files_of_base(const Point& workload, const fs::path& out);
   // If the first variant was built into base's very files, this builds others until one is not.
   // Throws Error if none is.
-  void review_files_of_variant(const Point& workload, const NamedValues& values, const fs::path& out, const Rebuild& rebuild);
+  void review_files_of_variant(const Point& workload, const NamedValues& values, const fs::path& out,
+                               const Rebuild& rebuild);
 
 private:
   // What a build left in a file outside {out}.

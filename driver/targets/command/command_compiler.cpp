@@ -13,9 +13,8 @@ CommandProgram::CommandProgram(NamedValues parameters, std::shared_ptr<const Com
     : values(std::move(parameters)), build_(std::move(build)) {
   const fs::path& built = build_->folder.path();
   if (is_shared) {
-    fs::copy(
-        built, own_folder_.emplace(built.parent_path()).path(),
-        fs::copy_options::recursive | fs::copy_options::create_hard_links | fs::copy_options::copy_symlinks);
+    fs::copy(built, own_folder_.emplace(built.parent_path()).path(),
+             fs::copy_options::recursive | fs::copy_options::copy_symlinks);
   }
   values.emplace_back("out", (is_shared ? own_folder_->path() : built).string());
 }
@@ -51,7 +50,8 @@ Command CommandCompiler::command_of(NamedValues values, const Point& workload, c
                                     double timeout, const Trace* trace) const {
   values.emplace_back("out", build.folder.path().string());
   const Command command = shell_line(benchmark_, key_of(values, workload), timeout);
-  return checks_.in_turn_with_others(trace != nullptr && dependencies_.can_trace() ? trace->of(command) : command);
+  return checks_.in_turn_with_others(trace != nullptr && dependencies_.can_trace() ? trace->of(command)
+                                                                                   : command);
 }
 
 Exit CommandCompiler::run_build_of_base(const Point& workload, const CommandBuild& build) {
@@ -82,14 +82,8 @@ std::shared_ptr<CommandBuild> CommandCompiler::build_base(const Point& workload)
     log::status_line("building base of " + benchmark_.name);
     build->exit = run_build_of_base(workload, *build);
   }
-  if (!build->exit->succeeded()) {
-    throw_if_disk_is_full(*build->exit, scratch_.path());
-    throw BaseBuildError(benchmark_.description(), {.trial = {.variant = std::string(base_label),
-                                                              .outcome = Outcome::build_failed,
-                                                              .build_time = build->exit->seconds,
-                                                              .message = build_failure_cause(*build->exit)},
-                                                    .notes = {.build_log = build->exit->log}});
-  }
+  if (!build->exit->succeeded())
+    throw base_build_error(benchmark_.description(), *build->exit, scratch_.path());
   if (!known(base_seconds_)) base_seconds_ = build->exit->seconds;
   if (!kept || kept->exit) kept = build;
   return build;
@@ -174,15 +168,18 @@ void CommandCompiler::start_build(const NamedValues& values, const BuildRequest&
     build->exit = std::move(exit);
     for (const std::function<void()>& waiter : std::exchange(build->waiting, {})) waiter();
   };
-  running_[key] = events_.pool.start(command_of(values, request.workload, *build, request.timeout, trace.get()), on_exit);
+  running_[key] =
+      events_.pool.start(command_of(values, request.workload, *build, request.timeout, trace.get()), on_exit);
 }
 
-void CommandCompiler::review_files(const NamedValues& values, const BuildRequest& request, const CommandBuild& build) {
-  checks_.review_files_of_variant(request.workload, values, build.folder.path(), [&](const NamedValues& other) {
-    const CommandBuild trial(scratch_.path());
-    const Exit exit = run_process(command_of(other, request.workload, trial, request.timeout, nullptr));
-    return exit.succeeded() ? digest_of_folder(trial.folder.path()) : "";
-  });
+void CommandCompiler::review_files(const NamedValues& values, const BuildRequest& request,
+                                   const CommandBuild& build) {
+  checks_.review_files_of_variant(
+      request.workload, values, build.folder.path(), [&](const NamedValues& other) {
+        const CommandBuild trial(scratch_.path());
+        const Exit exit = run_process(command_of(other, request.workload, trial, request.timeout, nullptr));
+        return exit.succeeded() ? digest_of_folder(trial.folder.path()) : "";
+      });
 }
 
 BuildResult CommandCompiler::result_of(NamedValues values, const std::shared_ptr<CommandBuild>& build) const {

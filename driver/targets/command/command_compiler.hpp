@@ -12,15 +12,16 @@ struct CommandBuild {
   explicit CommandBuild(const fs::path& parent) : folder(parent) {}
 
   TemporaryDirectory folder;
-  bool may_be_mixed_up = false;  // It ran beside another build, and builds have since been seen to share files.
-  std::optional<Exit> exit;                    // It is empty while the command runs.
+  bool may_be_mixed_up =
+      false;                 // It ran beside another build, and builds have since been seen to share files.
+  std::optional<Exit> exit;  // It is empty while the command runs.
   std::vector<std::function<void()>> waiting;  // These are called when it ends.
 };
 
 // Base or one variant, built and with its own {out}.
 class CommandProgram : public Artifact {
 public:
-  // With `is_shared`, {out} is a new folder with links to the build's files. What one variant's run writes
+  // With `is_shared`, {out} is a new folder with copies of the build's files. What one variant's run writes
   // there then cannot pass another's check.
   CommandProgram(NamedValues parameters, std::shared_ptr<const CommandBuild> build, bool is_shared);
 
@@ -62,7 +63,8 @@ private:
   Exit run_build_of_base(const Point& workload, const CommandBuild& build);
   std::shared_ptr<CommandBuild> build_base(const Point& workload);
   void build_next(const std::shared_ptr<Batch>& batch);
-  void start_build(const NamedValues& values, const BuildRequest& request, const std::shared_ptr<CommandBuild>& build);
+  void start_build(const NamedValues& values, const BuildRequest& request,
+                   const std::shared_ptr<CommandBuild>& build);
   void review_files(const NamedValues& values, const BuildRequest& request, const CommandBuild& build);
   BuildResult result_of(NamedValues values, const std::shared_ptr<CommandBuild>& build) const;
 

@@ -15,19 +15,20 @@ namespace {
 class CommandRunner : public Runner {
 public:
   CommandRunner(const CommandBenchmark& benchmark, const RunProtocol& protocol, CommandCompiler& compiler,
-                SourceFiles& sources, bool is_for_cpu)
-      : benchmark_(benchmark),
-        protocol_(protocol),
-        compiler_(compiler),
-        sources_(sources),
-        is_for_cpu_(is_for_cpu) {}
+                const OutputRules& rules, bool is_for_cpu)
+      : context_{benchmark, protocol, compiler, BaseOutputs(rules)}, rules_(rules), is_for_cpu_(is_for_cpu) {}
 
   bool is_disturbed_by_builds() const override { return is_for_cpu_; }
-  void require_same_sources() override { sources_.require_unchanged(); }
+  void require_same_sources() override {
+    context_.compiler.dependencies().require_unchanged(context_.benchmark.name);
+  }
+  bool lacks_output_of_base(const State& state) override {
+    return !context_.benchmark.outputs.empty() && rules_.compares() && !context_.outputs_of_base.has(state);
+  }
 
   // Base may have to be built for the state's workload.
   void before_turns(const Card& card, const State& state) override {
-    const CommandProgram& base = compiler_.base(workload_of(state.point), card.index);
+    const CommandProgram& base = context_.compiler.base(workload_of(state.point), card.index);
     const std::scoped_lock lock(mutex_);
     bases_[{card.index, identity(workload_of(state.point))}] = &base;
   }
@@ -39,14 +40,12 @@ public:
       const std::scoped_lock lock(mutex_);
       return *bases_.at({card, identity(workload_of(state.point))});
     };
-    return std::make_unique<CommandSampler>(benchmark_, protocol_, program_in, request, compiler_.scratch());
+    return std::make_unique<CommandSampler>(context_, program_in, !program.artifact, request);
   }
 
 private:
-  const CommandBenchmark& benchmark_;
-  const RunProtocol& protocol_;
-  CommandCompiler& compiler_;
-  SourceFiles& sources_;
+  CommandContext context_;
+  const OutputRules& rules_;
   bool is_for_cpu_;
   std::mutex mutex_;
   std::map<std::pair<int, std::string>, const CommandProgram*> bases_;  // By the card and the workload.
@@ -56,18 +55,17 @@ private:
 class OpenCommandBenchmark : public TargetBenchmark {
 public:
   OpenCommandBenchmark(const CommandBenchmark& benchmark, const MeasuringOptions& options)
-      : sources_(benchmark.name, benchmark.folder, input_files_of(benchmark)),
-        compiler_(benchmark, events_, sources_),
-        protocol_(open_protocol(benchmark, compiler_, options)) {
+      : TargetBenchmark(benchmark.folder), compiler_(benchmark, events_, dependencies) {
+    add_known_inputs(benchmark, options.benchmark_arguments, dependencies);
+    protocol_ = open_protocol(benchmark, compiler_, options);
     if (!options.builds_base_on_demand) compiler_.first_base();
     description = benchmark.description();
-    description.fingerprint = sources_.fingerprint(settings_of(benchmark), benchmark);
     description.subbenches = protocol_->subbenches;
     description.arguments = shell_command(options.benchmark_arguments);
     cards = !protocol_->cards.empty() ? protocol_->cards
             : benchmark.is_for_gpu    ? visible_cards(options.devices)
                                       : std::vector{processor_card()};
-    runner_.emplace(benchmark, *protocol_, compiler_, sources_, cards.front().device.is_cpu);
+    runner_.emplace(benchmark, *protocol_, compiler_, output_rules, cards.front().device.is_cpu);
   }
 
   ~OpenCommandBenchmark() override { events_.stop_all(); }
@@ -78,7 +76,6 @@ public:
 
 private:
   ProcessEvents events_;
-  SourceFiles sources_;
   CommandCompiler compiler_;
   std::unique_ptr<RunProtocol> protocol_;
   std::optional<CommandRunner> runner_;
@@ -101,10 +98,11 @@ std::unique_ptr<TargetBenchmark> CommandTarget::open(const std::string& benchmar
 void CommandTarget::prepare_for_tasks(std::span<const std::string> benchmarks, const fs::path& /*folder*/) {
   for (const std::string& name : benchmarks) {
     const CommandBenchmark& benchmark = named(name);
-    SourceFiles sources(name, benchmark.folder, input_files_of(benchmark));
+    DependencyTracker dependencies(benchmark.folder);
     ProcessEvents events;
     // On one machine the tasks take turns by a lock, which need not reach across a network.
-    if (!CommandCompiler(benchmark, events, sources).builds_side_by_side() && is_on_network(benchmark.folder))
+    if (!CommandCompiler(benchmark, events, dependencies).builds_side_by_side() &&
+        is_on_network(benchmark.folder))
       throw Error("tasks would overwrite each other's builds of {}; have build write only to {{out}}", name);
   }
 }

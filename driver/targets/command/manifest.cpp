@@ -18,6 +18,8 @@ constexpr size_t most_manifest_bytes = size_t{4} << 20;
 constexpr size_t most_command_bytes = size_t{64} << 10;
 
 using KeyNames = std::vector<std::string>;
+// The keys of a table with their values, in the order in which they were written.
+using Entries = std::vector<std::pair<std::string, const toml::node*>>;
 
 // An Error that already names its line.
 class ManifestError : public Error {
@@ -74,15 +76,17 @@ private:
     }
   }
 
-  // The entries of the table under `key`, in the order in which they were written.
-  std::vector<std::pair<std::string, const toml::node*>> entries(const toml::table& parent, const char* key,
-                                                                 std::string_view example) const {
-    std::vector<std::pair<std::string, const toml::node*>> all;
+  Entries entries(const toml::table& parent, const char* key, std::string_view example) const {
     const toml::node* const table = parent.get(key);
-    if (table == nullptr) return all;
+    if (table == nullptr) return {};
     if (!table->is_table())
       refuse(*table, fmt::format("{} must be a table, as in {} = {}", key, key, example));
-    for (const auto& [name, node] : *table->as_table()) all.emplace_back(name.str(), &node);
+    return entries_of(*table->as_table());
+  }
+
+  static Entries entries_of(const toml::table& table) {
+    Entries all;
+    for (const auto& [name, node] : table) all.emplace_back(name.str(), &node);
     std::ranges::sort(all, [](const auto& a, const auto& b) {
       return a.second->source().begin < b.second->source().begin;
     });
@@ -141,10 +145,35 @@ private:
   }
 
   void add_axis(CommandBenchmark& own, const std::string& name, const toml::node& node) const {
-    // What the build depends on is a compile-time workload, as a type is in NVBench.
+    own.add_axis(marked_axis(own, name), given_values(node));
+  }
+
+  // What the build depends on is a compile-time workload, as a type is in NVBench.
+  static std::string marked_axis(const CommandBenchmark& own, const std::string& name) {
     const std::string plain(unmarked(name));
-    const std::string marked = names_placeholder(own.build, plain) ? plain + "{ct}" : name;
-    own.add_axis(marked, given_values(node));
+    return names_placeholder(own.build, plain) ? plain + "{ct}" : name;
+  }
+
+  ListedRows listed_rows(const toml::node& list) const {
+    ListedRows rows;
+    for (const toml::node* item : items_of(&list)) {
+      if (!item->is_table()) refuse(*item, "each item must be a table, as in [{ m = 16, n = 64 }]");
+      NamedValues& row = rows.emplace_back();
+      for (const auto& [name, node] : entries_of(*item->as_table())) row.emplace_back(name, value_in(*node));
+    }
+    return rows;
+  }
+
+  void add_lists(CommandBenchmark& own, const toml::table& table) const {
+    if (const toml::node* const list = table.get("variants"))
+      at(*list, "variants: ", [&] { own.set_variants(listed_rows(*list)); });
+    if (const toml::node* const list = table.get("states")) {
+      ListedRows rows = listed_rows(*list);
+      for (NamedValues& row : rows) {
+        for (auto& [name, value] : row) name = marked_axis(own, name);
+      }
+      at(*list, "states: ", [&] { own.set_states(rows); });
+    }
   }
 
   void add_metric(CommandBenchmark& own, const std::string& name, const toml::node& node) const {
@@ -172,7 +201,7 @@ private:
     for (const std::string& name : own.names()) {
       if (name == "out")
         refuse(table, "{out} is a variant's folder, so no parameter or axis can be named out");
-      if (names_placeholder(own.build, name) || names_placeholder(own.run, name)) continue;
+      if (names_placeholder(own.build + own.prepare + own.run, name)) continue;
       log::warn("{}: neither build nor run of {} uses {{{}}}, so its values make no difference",
                 place_of(table), own.name, name);
     }
@@ -182,7 +211,7 @@ private:
   void warn_of_misspelt_names(const CommandBenchmark& own, const toml::table& table) const {
     KeyNames names = own.names();
     names.emplace_back("out");
-    for (const char* key : {"build", "run", "check"}) {
+    for (const char* key : {"build", "prepare", "run", "check"}) {
       for (const std::string& word : words_in_braces(text_under(table, key))) {
         if (std::ranges::count(names, word) > 0) continue;
         const std::string nearest = nearest_spelling(word, names);
@@ -195,10 +224,11 @@ private:
   }
 
   CommandBenchmark benchmark(const toml::table& table) const {
-    check_keys(table,
-               {"name", "device", "sources", "build", "run", "check", "protocol", "where", "parameters",
-                "base", "axes", "metrics", "require", "objective"},
-               "in a benchmark");
+    check_keys(
+        table,
+        {"name", "device", "sources", "build", "run", "check", "protocol", "where", "parameters", "base",
+         "axes", "metrics", "require", "objective", "prepare", "outputs", "variants", "states"},
+        "in a benchmark");
     for (const char* key : {"name", "run"}) {
       if (trim(text_under(table, key)).empty())
         refuse(table, fmt::format("this benchmark has no {0}; add {0} = \"...\"", key));
@@ -207,12 +237,15 @@ private:
     at(*table.get("name"), "", [&] { own.set_name(text_under(table, "name")); });
     own.folder = fs::canonical(fs::absolute(file_).parent_path());
     own.build = trim(text_under(table, "build"));
+    own.prepare = trim(text_under(table, "prepare"));
     own.run = trim(text_under(table, "run"));
     own.check = trim(text_under(table, "check"));
     own.is_for_gpu = choice(table, "device", {"cpu", "gpu"}) == 1;
     own.protocol = static_cast<Protocol>(choice(table, "protocol", {"plain", "google-benchmark", "nvbench"}));
     for (const toml::node* item : items_of(table.get("sources")))
       own.sources.push_back(text_in(*item, "a source"));
+    for (const toml::node* item : items_of(table.get("outputs")))
+      own.outputs.push_back(text_in(*item, "an output"));
 
     using Adder = void (ManifestParser::*)(CommandBenchmark&, const std::string&, const toml::node&) const;
     const auto add_each = [&](const char* key, const char* example, Adder add) {
@@ -223,6 +256,7 @@ private:
     };
     add_each("parameters", "{ tile = [16, 32] }", &ManifestParser::add_parameter);
     add_each("axes", "{ size = [1024, 4096] }", &ManifestParser::add_axis);
+    add_lists(own, table);
     add_each("metrics", "{ time = { regex = 'took (\\S+)' } }", &ManifestParser::add_metric);
     for (const auto& entry : entries(table, "base", "{ tile = 16 }"))
       at(*entry.second, "", [&] { own.set_base(entry.first, value_in(*entry.second)); });

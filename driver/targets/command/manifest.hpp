@@ -26,8 +26,10 @@ enum class Protocol { plain, google_benchmark, nvbench };
 struct CommandBenchmark : DeclaredBenchmark {
   fs::path folder;  // The manifest's, in which the commands run.
   std::string build;
+  std::string prepare;
   std::string run;
   std::string check;
+  std::vector<std::string> outputs;  // The files that must agree with base's; "-" is what `run` prints.
   Protocol protocol = Protocol::plain;
   std::vector<MetricPattern> metrics;
 };

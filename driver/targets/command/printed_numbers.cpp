@@ -1,5 +1,7 @@
 #include "driver/targets/command/printed_numbers.hpp"
 
+#include <algorithm>
+
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -28,6 +30,15 @@ std::string no_match_cause(const MetricPattern& metric, std::string_view output)
   return fmt::format("the regex '{}' of {} matches nothing in {}", one_line(metric.pattern, 100),
                      one_line(metric.name, 60),
                      output.empty() ? "the output, which is empty" : "the output '" + shown + "'");
+}
+
+std::string without_metrics(const std::vector<MetricPattern>& metrics, std::string_view text) {
+  std::string rest;
+  for (const std::string_view line : split(text, '\n')) {
+    const auto is_in_line = [&](const MetricPattern& metric) { return metric.regex.matches(line); };
+    rest.append(std::ranges::any_of(metrics, is_in_line) ? "" : line) += '\n';
+  }
+  return rest;
 }
 
 }  // namespace tunedb

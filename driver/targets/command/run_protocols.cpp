@@ -75,6 +75,9 @@ protected:
                       axis.name);
         subbench.axes.push_back(axis);
       }
+      if (!benchmark_.listed_states.empty())
+        throw Error("the program of {} lists its own states; give the manifest `axes` in place of `states`",
+                    benchmark_.name);
     }
   }
 
@@ -112,7 +115,7 @@ public:
     if (!exit.succeeded()) exit = list_with("");
     std::vector<std::string> names;
     for (const std::string_view name : split(exit.output, '\n')) {
-      if (!trim(name).empty() && std::ranges::count(names, trim(name)) == 0) names.emplace_back(trim(name));
+      if (!trim(name).empty()) names.emplace_back(trim(name));
     }
     if (!exit.succeeded() || names.empty()) {
       throw Error(
@@ -122,7 +125,9 @@ public:
     }
     google_benchmark::Declarations declared = google_benchmark::declare(names);
     declare(std::move(declared.subbenches));
-    for (size_t i = 0; i < names.size(); ++i) name_of_state_[key_of(declared.states[i])] = names[i];
+    std::map<std::string, size_t> namesakes;
+    for (size_t i = 0; i < names.size(); ++i)
+      name_of_state_[key_of(declared.states[i])] = {names[i], namesakes[names[i]]++};
   }
 
   std::optional<Process> process_for(const State& state, size_t samples, const Card& /*card*/,
@@ -130,7 +135,7 @@ public:
     const auto found = name_of_state_.find(key_of(without_manifest_axes(state)));
     if (found == name_of_state_.end()) return std::nullopt;
     std::string filter;
-    for (const char c : found->second) (filter += contains(".[\\()*+?{|^$", {&c, 1}) ? "\\" : "") += c;
+    for (const char c : found->second.first) (filter += contains(".[\\()*+?{|^$", {&c, 1}) ? "\\" : "") += c;
     const fs::path file = folder / "result.json";
     Arguments arguments = user_arguments_;
     arguments.insert(arguments.end(), {"--benchmark_filter=^" + filter + '$',
@@ -140,7 +145,8 @@ public:
     // The default of half a second would make a turn far longer than the machine's speed holds.
     if (!chooses_min_time_) arguments.emplace_back("--benchmark_min_time=0.003");
     if (adds_warm_up_) arguments.emplace_back(warm_up_flag);
-    return Process{arguments, [file, name = found->second](const Exit&) { return read(file, name); }};
+    return Process{arguments,
+                   [file, name = found->second](const Exit&) { return read(file, name.first, name.second); }};
   }
 
 private:
@@ -152,22 +158,24 @@ private:
     return state_key(listed_[state.subbench].name, state.point);
   }
 
-  static Turn read(const fs::path& file, const std::string& name) {
+  static Turn read(const fs::path& file, const std::string& name, size_t place) {
     // A line that the program prints before its list of benchmarks is taken for one, and then matches none.
     const std::string text = fs::exists(file) ? read_file(file) : "";
     if (text.empty()) return {.skip_reason = "the program has no benchmark of this name"};
     const google_benchmark::Result result = google_benchmark::parse_result(text);
-    if (result.runs.size() != 1 || result.is_cut_off)
+    if (result.runs.size() <= place || result.is_cut_off)
       throw Error("it wrote {} for {}",
                   result.is_cut_off ? "half a result" : count_of(result.runs.size(), "result"), name);
-    const google_benchmark::Run& run = result.runs.front();
+    const google_benchmark::Run& run = result.runs[place];
     if (run.skip_reason) return {.skip_reason = run.skip_reason};
     Turn turn{run.times.empty() ? std::vector{static_cast<float>(run.summary.center)} : run.times};
     turn.add_metrics(run.metrics);
+    turn.maximized = run.maximized;
     return turn;
   }
 
-  std::map<std::string, std::string> name_of_state_;
+  // Each state's name, and its place among the benchmarks of that name.
+  std::map<std::string, std::pair<std::string, size_t>> name_of_state_;
   bool chooses_min_time_ = false;
   bool adds_warm_up_ = false;
 };
@@ -209,6 +217,8 @@ public:
                      Turn turn{results.samples_at(place).times};
                      if (turn.times.empty()) turn.times.push_back(static_cast<float>(result.summary.center));
                      turn.add_metrics(result.summary.metrics ? *result.summary.metrics : Metrics{});
+                     if (!result.check.empty())
+                       turn.append({.checked = "own", .check_note = "the benchmark's check passed"});
                      return turn;
                    }};
   }

@@ -41,7 +41,83 @@ AxisKind kind_of_values(const std::vector<Value>& values) {
   return has(std::string()) ? AxisKind::string : has(0.0) ? AxisKind::real : AxisKind::integer;
 }
 
+constexpr size_t most_listed_rows = 10'000;
+
+// The different values under each name, in the order in which they first appear.
+std::vector<std::pair<std::string, std::vector<Value>>> columns_of(const ListedRows& rows) {
+  if (rows.empty() || rows.size() > most_listed_rows || rows.front().empty())
+    throw Error("the list needs from 1 to {}, each with some names and their values",
+                count_of(most_listed_rows, "item"));
+  std::vector<std::pair<std::string, std::vector<Value>>> columns;
+  for (const auto& [name, first] : rows.front()) {
+    std::vector<Value>& values = columns.emplace_back(name, std::vector<Value>()).second;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const auto found = std::ranges::find(rows[i], name, &NamedValues::value_type::first);
+      if (found == rows[i].end() || rows[i].size() != rows.front().size())
+        throw Error("item {} has other names than the first; give every item the same", i + 1);
+      if (std::ranges::count(values, found->second) == 0) values.push_back(found->second);
+    }
+  }
+  return columns;
+}
+
+const Value& value_named(const NamedValues& values, std::string_view name) {
+  return std::ranges::find(values, name, &NamedValues::value_type::first)->second;
+}
+
+// The space with each axis as a further parameter.
+Space space_with_axes(const DeclaredBenchmark& benchmark) {
+  Space all{benchmark.space.parameters};
+  for (const Axis& axis : benchmark.axes)
+    all.parameters.push_back(
+        Parameter::of_values(std::string(unmarked(axis.name)), benchmark.typed_axis_values.at(axis.name)));
+  return all;
+}
+
 }  // namespace
+
+void DeclaredBenchmark::set_variants(const ListedRows& rows) {
+  if (!space.parameters.empty()) throw Error("it stands in place of parameters; leave out one of the two");
+  for (const auto& [label, values] : columns_of(rows)) add_parameter(label, values);
+  for (const NamedValues& row : rows) {
+    Variant variant;
+    for (const Parameter& parameter : space.parameters)
+      variant.push_back(parameter.code_of(value_named(row, parameter.label)).value());
+    space.listed.insert(std::move(variant));
+  }
+}
+
+void DeclaredBenchmark::set_states(const ListedRows& rows) {
+  if (!axes.empty()) throw Error("it stands in place of axes; leave out one of the two");
+  for (const auto& [axis_name, values] : columns_of(rows)) add_axis(axis_name, values);
+  for (const NamedValues& row : rows) {
+    Point state;
+    for (const Axis& axis : axes) state.push_back({axis.name, text_of(value_named(row, axis.name))});
+    if (std::ranges::count(listed_states, state) == 0) listed_states.push_back(std::move(state));
+  }
+}
+
+std::optional<std::string> DeclaredBenchmark::reason_to_skip(const NamedValues& parameters,
+                                                             const Point& state) const {
+  if (conditions_on_states.empty()) return std::nullopt;
+  NamedValues values = parameters;
+  for (const Coordinate& coordinate : state) {
+    if (typed_axis_values.contains(coordinate.axis))
+      values.emplace_back(unmarked(coordinate.axis), value_on_axis(coordinate));
+  }
+  Space here = space_with_axes(*this);
+  Variant codes;
+  for (Parameter& parameter : here.parameters) {
+    const Value& value = value_named(values, parameter.label);
+    // With -a, an axis may get a number that it does not list.
+    if (!parameter.code_of(value)) parameter = Parameter::of_values(parameter.label, {value});
+    codes.push_back(parameter.code_of(value).value());
+  }
+  for (const std::string& text : conditions_on_states) {
+    if (!parse_condition(text, here)(codes)) return "it does not meet " + text;
+  }
+  return std::nullopt;
+}
 
 void DeclaredBenchmark::set_name(const std::string& text) {
   if (!is_made_of(text, "_.+-") || text.size() > 200 || text.front() == '-' || text.front() == '.') {
@@ -95,8 +171,14 @@ void DeclaredBenchmark::set_base(const std::string& parameter, Value value) {
 }
 
 void DeclaredBenchmark::add_condition(const std::string& text) {
-  parse_condition(text, space);
-  space.conditions.push_back(text);
+  try {
+    parse_condition(text, space);
+    space.conditions.push_back(text);
+  } catch (const UnknownParameter&) {
+    if (axes.empty()) throw;
+    parse_condition(text, space_with_axes(*this));
+    conditions_on_states.push_back(text);
+  }
 }
 
 void DeclaredBenchmark::set_objective(const std::string& text) {
@@ -135,7 +217,7 @@ Value DeclaredBenchmark::value_on_axis(const Coordinate& coordinate) const {
 
 Sweep DeclaredBenchmark::description() const {
   Sweep sweep{.benchmark = name, .toolkit = no_toolkit, .revision = unnamed_revision, .space = space};
-  sweep.subbenches = {{"main", axes, true}};
+  sweep.subbenches = {{"main", axes, true, listed_states}};
   sweep.maximized = maximized;
   sweep.goal.declared = goal;
   sweep.arguments = "";

@@ -8,6 +8,9 @@ namespace tunedb {
 // A list of values, or text that spells a range as a %RANGE% comment does.
 using GivenValues = std::variant<std::vector<Value>, std::string>;
 
+// The entries of `variants` or `states`, each with a value for every name.
+using ListedRows = std::vector<NamedValues>;
+
 // What a manifest or a Python file says of one benchmark, apart from how it is built and run.
 struct DeclaredBenchmark {
   std::string name;
@@ -19,11 +22,17 @@ struct DeclaredBenchmark {
   GoalText goal;
   std::vector<std::string> sources;  // Patterns for the files whose edits start a new revision.
 
-  // These seven throw Error, with the cause and the remedy but not the place.
+  std::vector<Point> listed_states;
+  std::vector<std::string> conditions_on_states;  // These name an axis, so they are not the space's.
+
+  // These throw Error, with the cause and the remedy but not the place.
   void set_name(const std::string& text);
   // Base takes the value that is given first, unless `set_base` says otherwise.
   void add_parameter(const std::string& label, const GivenValues& given);
   void add_axis(const std::string& axis_name, const GivenValues& given);
+  // These two stand in place of the two before. Base is the first variant, unless `set_base` says otherwise.
+  void set_variants(const ListedRows& rows);
+  void set_states(const ListedRows& rows);
   void set_base(const std::string& parameter, Value value);
   void add_condition(const std::string& text);
   void set_objective(const std::string& text);
@@ -35,6 +44,8 @@ struct DeclaredBenchmark {
   NamedValues values_of(const Variant* variant) const;
   // The value that a coordinate stands for, with the type that it was declared with.
   Value value_on_axis(const Coordinate& coordinate) const;
+  // Why a variant is not to run in a state; none if it is. Base always runs.
+  std::optional<std::string> reason_to_skip(const NamedValues& parameters, const Point& state) const;
   // It has one sub-benchmark, which holds the axes, and no fingerprint yet.
   Sweep description() const;
 };

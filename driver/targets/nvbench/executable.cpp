@@ -125,6 +125,11 @@ void collect(const Invocation& invocation, const ResultFile& file, TrialRecord& 
     const Samples samples = file.samples_at(place);
     Measurement& measurement = record.trial.measurements.emplace_back(own.summary);
     measurement.state = index;
+    if (!own.check.empty()) {
+      record.trial.checked = "own";
+      record.trial.check_note = fmt::format("the benchmark's check passed {} the samples",
+                                            own.check == "failed after" ? "before" : own.check);
+    }
     record.maximized.insert(own.maximized.begin(), own.maximized.end());
     if (!samples.times.empty()) measurement.summarize(samples.times);
     record.samples.push_back(samples.times.empty() ? PackedSamples{} : pack(samples));

@@ -27,7 +27,7 @@ std::shared_ptr<ForkServer> ForkServer::of(const std::string& libraries,
 // A library whose import fails, or starts CUDA or threads, is left for each worker to import.
 void ForkServer::start() {
   for (nlohmann::json wanted = nlohmann::json::parse(libraries_);;) {
-    process_.emplace(Command{{"python3", files_->folder() / "tunedb_forks.py"}});
+    process_.emplace(Command{{python_program(), files_->folder() / "tunedb_forks.py"}});
     auto library = wanted.begin();
     while (library != wanted.end() && process_->ask(library->dump(), most_loading_seconds) == "true")
       ++library;

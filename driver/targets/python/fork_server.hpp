@@ -11,10 +11,15 @@ namespace tunedb {
 // Importing PyTorch from a network disk can take minutes.
 inline constexpr double most_loading_seconds = 600;
 
+// The interpreter that runs benchmarks: the one that TUNEDB_PYTHON names, or else python3.
+std::string python_program();
+// Writes the worker's Python files and the module `tunedb` into a folder.
+void write_python_files(const fs::path& folder);
+
 // A temporary folder with the worker's Python files and the module `tunedb`.
 class WorkerFiles {
 public:
-  WorkerFiles();
+  WorkerFiles() { write_python_files(scratch_.path()); }
   const fs::path& folder() const { return scratch_.path(); }
 
 private:

@@ -1,5 +1,6 @@
 #include "driver/targets/python/python_runner.hpp"
 
+#include "util/hash.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
@@ -27,6 +28,10 @@ public:
   double resident_bytes() const override { return held_.worker ? held_.worker->resident_bytes() : 0; }
 
   void set_up(const State& state) override {
+    state_ = state;
+    skip_reason_ = is_base() ? std::nullopt : runner_.benchmark_.reason_to_skip(parameters_, state.point);
+    if (skip_reason_) return;
+    is_traced_ = runner_.opened_.dependencies.is_trace_due(traced_run());
     arguments_ = parameters_;
     for (const Coordinate& coordinate : state.point)
       arguments_.emplace_back(unmarked(coordinate.axis), runner_.benchmark_.value_on_axis(coordinate));
@@ -37,7 +42,7 @@ public:
   Turn take_turn(size_t samples, int core) override {
     while (!skip_reason_) {
       is_sound_ = false;
-      if (std::optional<Turn> turn = held_.worker->take_turn(samples, core, request_.timeout)) {
+      if (std::optional<Turn> turn = turn_in_worker(samples, core)) {
         is_sound_ = true;
         return std::move(*turn);
       }
@@ -57,13 +62,53 @@ public:
 private:
   bool is_base() const { return key_.second; }
 
+  TracedRun traced_run() const { return {is_base() ? NamedValues() : parameters_, state_}; }
+
+  // Has the worker traced during some untimed work, if that is due.
+  void traced(const std::function<void()>& work) {
+    if (!is_traced_) return work();
+    const Trace trace(held_.worker->folder());
+    const auto add = [&](const Exit& exit) {
+      runner_.opened_.dependencies.add_runs(trace.accesses(), {traced_run()}, exit);
+    };
+    try {
+      trace.of_process(held_.worker->process(), work);
+    } catch (const TurnFailure& failure) {
+      add({.code = 1, .timed_out = failure.timed_out});
+      throw;
+    }
+    add({});
+  }
+
+  std::optional<Turn> turn_in_worker(size_t samples, int core) {
+    const auto take = [&](size_t count) {
+      return held_.worker->take_turn(count, core, request_.effort == Effort::paired,
+                                     runner_.opened_.output_rules, request_.timeout);
+    };
+    std::optional<Turn> turn = Turn();
+    if (is_traced_) traced([&] { turn = take(0); });
+    if (!turn || turn->skip_reason) return turn;
+    is_traced_ = false;
+    const std::optional<Turn> timed = take(samples);
+    if (!timed) return timed;
+    turn->append(*timed);
+    held_.has_samples = held_.has_samples || samples > 0;
+    if (held_.worker->uses_gpu() && request_.card.device.is_cpu)
+      throw MachineError(
+          "{} uses a GPU, but base does not in its first state; give its decorator device=\"gpu\"",
+          command());
+    const std::scoped_lock lock(runner_.mutex_);
+    if (is_base()) runner_.states_of_base_.insert(identity(state_.point));
+    return turn;
+  }
+
   void take_idle_worker() {
     {
       const std::scoped_lock lock(runner_.mutex_);
       if (auto idle = runner_.idle_.extract(key_)) held_ = std::move(idle.mapped());
     }
     // A stored measurement of base may be a repeat, which is of use only in another process.
-    if (request_.is_base_alone) held_ = {};
+    if (request_.is_base_alone && held_.has_samples) held_ = {};
     if (!is_base()) held_.arguments.reset();
   }
 
@@ -72,8 +117,12 @@ private:
     if (!held_.worker) held_.worker = runner_.new_worker_(request_.card);
     skip_reason_.reset();
     if (std::exchange(held_.arguments, std::nullopt) != arguments_) {
-      skip_reason_ = held_.worker->prepare(runner_.benchmark_.name, arguments_,
-                                           request_.may_reuse_process && !is_base(), request_.timeout);
+      const Preparation wanted{runner_.benchmark_.name, arguments_, is_base(),
+                               request_.may_reuse_process && !is_base(),
+                               digest(fmt::format("{} {}", runner_.number_, identity(state_.point)))};
+      traced([&] {
+        skip_reason_ = held_.worker->prepare(wanted, runner_.opened_.output_rules, request_.timeout);
+      });
     }
     if (!skip_reason_) held_.arguments = arguments_;
     is_sound_ = true;
@@ -83,7 +132,9 @@ private:
   NamedValues parameters_;
   SamplerRequest request_;
   IdleKey key_;
-  NamedValues arguments_;  // The parameters, and the present state's coordinates.
+  State state_;
+  bool is_traced_ = false;  // Whether its preparation and first launch in this state are traced.
+  NamedValues arguments_;   // The parameters, and the present state's coordinates.
   PreparedWorker held_;
   bool is_sound_ = false;  // Whether the worker's last request ended well.
   std::optional<std::string> skip_reason_;
@@ -91,6 +142,11 @@ private:
 
 std::unique_ptr<Sampler> PythonRunner::start_sampler(const Runnable& program, const SamplerRequest& request) {
   return std::make_unique<WorkerSampler>(*this, program, request);
+}
+
+bool PythonRunner::lacks_output_of_base(const State& state) {
+  const std::scoped_lock lock(mutex_);
+  return !states_of_base_.contains(identity(state.point));
 }
 
 void PythonRunner::end_idle_processes(const Card& card) {

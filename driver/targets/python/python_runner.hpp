@@ -2,8 +2,7 @@
 
 #include <mutex>
 
-#include "driver/engine/runner.hpp"
-#include "driver/targets/declared/source_files.hpp"
+#include "driver/engine/target.hpp"
 #include "driver/targets/python/python_worker.hpp"
 
 namespace tunedb {
@@ -20,15 +19,16 @@ class PythonRunner : public Runner {
 public:
   using WorkerMaker = std::function<std::unique_ptr<PythonWorker>(const Card&)>;
 
-  PythonRunner(const DeclaredBenchmark& benchmark, WorkerMaker new_worker, size_t workers_for_variants,
-               SourceFiles& sources)
+  PythonRunner(const DeclaredBenchmark& benchmark, TargetBenchmark& opened, WorkerMaker new_worker,
+               size_t workers_for_variants)
       : benchmark_(benchmark),
+        opened_(opened),
         new_worker_(std::move(new_worker)),
-        workers_for_variants_(workers_for_variants),
-        sources_(sources) {}
+        workers_for_variants_(workers_for_variants) {}
 
-  bool is_disturbed_by_builds() const override { return !benchmark_.is_for_gpu; }
-  void require_same_sources() override { sources_.require_unchanged(); }
+  bool is_disturbed_by_builds() const override { return opened_.cards.front().device.is_cpu; }
+  void require_same_sources() override { opened_.dependencies.require_unchanged(benchmark_.name); }
+  bool lacks_output_of_base(const State& state) override;
   std::unique_ptr<Sampler> start_sampler(const Runnable& program, const SamplerRequest& request) override;
   size_t variants_at_once() const override { return workers_for_variants_; }
   void end_idle_processes(const Card& card) override;
@@ -40,14 +40,18 @@ private:
   struct PreparedWorker {
     std::unique_ptr<PythonWorker> worker;
     std::optional<NamedValues> arguments;
+    bool has_samples = false;
   };
   using IdleKey = std::pair<int, bool>;  // The card's index, and whether the worker is base's.
 
   const DeclaredBenchmark& benchmark_;
+  TargetBenchmark& opened_;
   WorkerMaker new_worker_;
   size_t workers_for_variants_;
-  SourceFiles& sources_;
+  static inline size_t runners_made = 0;
+  size_t number_ = ++runners_made;  // It keeps the outputs of different bases apart.
   std::mutex mutex_;
+  std::set<std::string> states_of_base_;  // Those in which base has had a turn.
   std::multimap<IdleKey, PreparedWorker> idle_;
 };
 

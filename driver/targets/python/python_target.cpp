@@ -4,6 +4,7 @@
 
 #include "driver/processes/process_events.hpp"
 #include "driver/search/allowed.hpp"
+#include "driver/targets/declared/source_files.hpp"
 #include "driver/targets/python/python_runner.hpp"
 
 namespace tunedb {
@@ -35,27 +36,48 @@ private:
   size_t cancellations_ = 0;
 };
 
-std::set<fs::path> input_files_in(const PythonFile& file, const DeclaredBenchmark& benchmark) {
-  std::set<fs::path> files = files_matching(benchmark.sources, file.path().parent_path());
-  files.insert(file.declared().files.begin(), file.declared().files.end());
-  return files;
+// Runs base once, in its first state, to see whether it uses a GPU. A failure is left for a turn to show.
+bool uses_gpu(const PythonFile& file, const DeclaredBenchmark& benchmark, const MeasuringOptions& options) {
+  const std::vector<Card> cards = wanted_cuda_cards(options.devices);
+  if (cards.empty() && !file.declared().may_use_gpu) return false;
+  const std::vector<Workload> workloads =
+      plan_workloads(benchmark.name, benchmark.description().subbenches, {});
+  Preparation base{benchmark.name, benchmark.values_of(nullptr), false, false, "none"};
+  for (const Coordinate& coordinate : workloads.front().states.front().point)
+    base.values.emplace_back(unmarked(coordinate.axis), benchmark.value_on_axis(coordinate));
+  const Card card = cards.empty() ? processor_card() : cards.front();
+  CardLock lock(card.device);
+  lock.lock();
+  try {
+    const std::unique_ptr<PythonWorker> worker = file.new_worker(card);
+    if (!worker->prepare(base, {}, INFINITY)) worker->take_turn(0, -1, false, {}, INFINITY);
+    return worker->uses_gpu();
+  } catch (const TurnFailure&) {
+    return file.declared().may_use_gpu;
+  }
 }
 
 // One benchmark of a Python file, open for measuring.
 class OpenPythonBenchmark : public TargetBenchmark {
 public:
-  OpenPythonBenchmark(PythonFile& file, const DeclaredBenchmark& benchmark, const MeasuringOptions& options)
-      : sources_(benchmark.name, file.path().parent_path(), input_files_in(file, benchmark)),
-        compiler_(events_) {
+  OpenPythonBenchmark(PythonFile& file, const PythonBenchmark& benchmark, const MeasuringOptions& options)
+      : TargetBenchmark(file.path().parent_path()), compiler_(events_) {
     description = benchmark.description();
-    description.fingerprint = sources_.fingerprint(file.declared().settings, benchmark, file.path());
-    cards = benchmark.is_for_gpu ? visible_cards(options.devices) : std::vector{processor_card()};
+    output_rules = {options.tolerance ? options.tolerance : benchmark.tolerance, {}};
+    dependencies.ignore([own = file.worker_folder()](const fs::path& path) { return is_within(path, own); });
+    dependencies.add_setting(file.path().filename(), file.declared().code);
+    dependencies.add_file_of_settings(file.path());
+    dependencies.add_condition("Python", file.declared().python);
+    for (const fs::path& module : file.declared().installed) dependencies.add_file_of_build(module, true);
+    add_declared_inputs(benchmark, dependencies);
+
+    const bool is_for_gpu = benchmark.is_for_gpu || uses_gpu(file, benchmark, options);
+    cards = is_for_gpu ? visible_cards(options.devices) : std::vector{processor_card()};
     const size_t used_cards = options.devices == "all"
                                   ? cards.size()
                                   : 1 + static_cast<size_t>(std::ranges::count(options.devices, ','));
-    const size_t workers = std::max<size_t>(1, options.jobs / (benchmark.is_for_gpu ? used_cards : 1));
-    runner_.emplace(
-        benchmark, [&file](const Card& card) { return file.new_worker(card); }, workers, sources_);
+    const size_t workers = std::max<size_t>(1, options.jobs / (is_for_gpu ? used_cards : 1));
+    runner_.emplace(benchmark, *this, [&file](const Card& card) { return file.new_worker(card); }, workers);
   }
 
   ~OpenPythonBenchmark() override { events_.stop_all(); }
@@ -66,7 +88,6 @@ public:
 
 private:
   ProcessEvents events_;
-  SourceFiles sources_;
   PythonCompiler compiler_;
   std::optional<PythonRunner> runner_;
 };
@@ -90,7 +111,7 @@ PythonTarget::PythonTarget(std::shared_ptr<PythonFile> file, MeasuringOptions op
 }
 
 std::unique_ptr<TargetBenchmark> PythonTarget::open(const std::string& benchmark) {
-  const std::vector<DeclaredBenchmark>& all = file_->declared().benchmarks;
+  const std::vector<PythonBenchmark>& all = file_->declared().benchmarks;
   const auto found = std::ranges::find(all, benchmark, &DeclaredBenchmark::name);
   if (found == all.end())
     throw Error("{} has no benchmark {}; see `tunedb list`", file_->path().string(), benchmark);

@@ -13,6 +13,7 @@ public:
 
   const fs::path& path() const { return path_; }
   const PythonDeclarations& declared() const { return declared_; }
+  const fs::path& worker_folder() const { return worker_files_->folder(); }
   // Any thread may call this. Throws TurnFailure.
   std::unique_ptr<PythonWorker> new_worker(const Card& card) const;
 

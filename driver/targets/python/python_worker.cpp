@@ -7,58 +7,16 @@
 #include "util/text.hpp"
 
 namespace tunedb {
-namespace {
 
 using Json = nlohmann::json;
-
-Value value_from(const Json& json) {
-  if (json.is_number_integer()) return json.get<int64_t>();
-  if (json.is_number()) return json.get<double>();
-  return json.get<std::string>();
-}
-
-GivenValues given_from(const Json& json) {
-  if (json.is_string()) return json.get<std::string>();
-  std::vector<Value> values;
-  for (const Json& value : json) values.push_back(value_from(value));
-  return values;
-}
-
-DeclaredBenchmark benchmark_from(const Json& json, const fs::path& file) {
-  DeclaredBenchmark own{.is_for_gpu = json["device"] == "gpu", .sources = json["sources"]};
-  std::string subject;
-  try {
-    own.set_name(json["name"]);
-    for (const Json& entry : json["parameters"]) {
-      subject = "parameter " + entry[0].get<std::string>() + ": ";
-      own.add_parameter(entry[0], given_from(entry[1]));
-    }
-    for (const Json& entry : json["axes"]) {
-      subject = "axis " + entry[0].get<std::string>() + ": ";
-      own.add_axis(entry[0], given_from(entry[1]));
-    }
-    subject.clear();
-    for (const Json& entry : json["base"]) own.set_base(entry[0], value_from(entry[1]));
-    for (const Json& condition : json["where"]) own.add_condition(condition);
-    for (const Json& metric : json["maximize"]) own.maximized.insert(metric.get<std::string>());
-  } catch (const Error& cause) {
-    throw Error("{}:{}: {}{}", file.string(), json["line"].get<int>(), subject, cause.what());
-  } catch (const Json::type_error&) {
-    throw Error("{}:{}: the name of a benchmark, a parameter or an axis must be a str", file.string(),
-                json["line"].get<int>());
-  }
-  return own;
-}
-
-}  // namespace
 
 PythonWorker::PythonWorker(std::shared_ptr<const WorkerFiles> files, fs::path file)
     : files_(std::move(files)),
       file_(std::move(file)),
       folder_(files_->folder()),
-      process_(std::make_unique<LineProcess>(Command{
-          {"python3", files_->folder() / "tunedb_worker.py", file_, folder_ / "log"}, file_.parent_path()})) {
-}
+      process_(std::make_unique<LineProcess>(
+          Command{{python_program(), files_->folder() / "tunedb_worker.py", file_, folder_ / "log"},
+                  file_.parent_path()})) {}
 
 PythonWorker::PythonWorker(std::shared_ptr<const WorkerFiles> files, fs::path file, ForkServer& server,
                            const PythonDeclarations& declared, const std::string& card)
@@ -98,8 +56,8 @@ std::string PythonWorker::checked(const std::optional<std::string>& answer) {
 }
 
 std::string PythonWorker::ask(const std::string& request, double timeout) {
-  if (!std::exchange(has_loaded_, true)) checked(process_->receive(most_loading_seconds));
   is_idle_ = false;
+  if (!std::exchange(has_loaded_, true)) checked(process_->ask(R"({"load": true})", most_loading_seconds));
   return checked(process_->ask(request, timeout));
 }
 
@@ -109,14 +67,15 @@ PythonDeclarations PythonWorker::describe() {
     answer = Json::parse(ask(R"({"describe": true})", most_loading_seconds));
   } catch (const TurnFailure& failure) {
     const std::string_view last_line = !is_idle_ ? split(trim(*failure.log), '\n').back() : "";
-    throw Error(
-        "{} cannot be loaded: {}{}{}; mend it, and see that python3 on PATH is the one with its packages",
-        file_.string(), failure.what(), last_line.empty() ? "" : ": ", one_line(last_line));
+    throw Error("{} cannot be loaded: {}{}{}; mend it, and see that {} is the Python with its packages",
+                file_.string(), failure.what(), last_line.empty() ? "" : ": ", one_line(last_line),
+                python_program());
   }
-  PythonDeclarations declared{.settings = answer["settings"], .files = {file_}};
+  PythonDeclarations declared{
+      .code = answer["code"], .python = answer["python"], .may_use_gpu = answer["may_use_gpu"]};
   declared.libraries = answer["libraries"].dump();
   declared.search_path = answer["search_path"];
-  for (const Json& path : answer["files"]) declared.files.insert(path.get<std::string>());
+  for (const Json& path : answer["installed"]) declared.installed.emplace_back(path.get<std::string>());
   for (const Json& benchmark : answer["benchmarks"])
     declared.benchmarks.push_back(benchmark_from(benchmark, file_));
   if (declared.benchmarks.empty()) {
@@ -128,28 +87,27 @@ PythonDeclarations PythonWorker::describe() {
   return declared;
 }
 
-std::optional<std::string> PythonWorker::prepare(const std::string& benchmark, const NamedValues& values,
-                                                 bool is_watched, double timeout) {
-  Json request = {{"prepare", benchmark}, {"values", Json::object()}, {"is_watched", is_watched}};
-  for (const auto& named : values)
+std::optional<std::string> PythonWorker::prepare(const Preparation& wanted, const OutputRules& rules,
+                                                 double timeout) {
+  Json request = {{"prepare", wanted.benchmark},
+                  {"values", Json::object()},
+                  {"is_base", wanted.is_base},
+                  {"is_watched", wanted.is_watched},
+                  {"reference", files_->folder() / wanted.reference},
+                  {"tolerance", tolerance_json(rules)}};
+  for (const auto& named : wanted.values)
     std::visit([&](const auto& value) { request["values"][named.first] = value; }, named.second);
   const Json answer = Json::parse(ask(request.dump(-1, ' ', false, Json::error_handler_t::replace), timeout));
   return answer.contains("skip") ? std::optional<std::string>(answer["skip"]) : std::nullopt;
 }
 
-std::optional<Turn> PythonWorker::take_turn(size_t samples, int core, double timeout) {
-  const Json answer =
-      Json::parse(ask(fmt::format(R"({{"samples": {}, "core": {}}})", samples, core), timeout));
+std::optional<Turn> PythonWorker::take_turn(size_t samples, int core, bool checks_again,
+                                            const OutputRules& rules, double timeout) {
+  const Json answer = Json::parse(
+      ask(Json({{"samples", samples}, {"core", core}, {"checks_again", checks_again}}).dump(), timeout));
   is_worth_reusing_ = answer.value("is_worth_reusing", false);
-  if (answer.contains("may_inherit")) return std::nullopt;
-  if (answer.contains("skip")) return Turn{.skip_reason = answer["skip"].get<std::string>()};
-  Turn turn{answer["times"].get<std::vector<float>>()};
-  // JSON has no NaN or infinity, so each value comes as text.
-  for (const auto& metric : answer["metrics"].items()) {
-    for (const Json& value : metric.value())
-      turn.metrics[metric.key()].push_back(std::strtod(value.get<std::string>().c_str(), nullptr));
-  }
-  return turn;
+  uses_gpu_ = answer.value("uses_gpu", false);
+  return answer.contains("may_inherit") ? std::nullopt : std::optional(turn_from(answer, rules));
 }
 
 }  // namespace tunedb

@@ -1,23 +1,34 @@
 #pragma once
 
-#include "driver/engine/sampler.hpp"
-#include "driver/targets/declared/declared_benchmark.hpp"
 #include "driver/targets/python/fork_server.hpp"
+#include "driver/targets/python/python_messages.hpp"
 
 namespace tunedb {
 
 // What a Python file declares, and what its results depend on.
 struct PythonDeclarations {
-  std::vector<DeclaredBenchmark> benchmarks;
-  std::string settings;      // The file's code, and the versions of Python and of the imported packages.
-  std::set<fs::path> files;  // The file itself, and the user's own modules that it imports.
+  std::vector<PythonBenchmark> benchmarks;
+  std::string code;    // It lacks the comments, and what the decorators say is to be tried.
+  std::string python;  // The interpreter's version and place.
+  bool may_use_gpu = false;
+  std::vector<fs::path> installed;  // The modules of Python and its packages that it imports.
   // These two are JSON: the installed libraries that it imports, and the `sys.path` that it started with.
   std::string libraries;
   std::string search_path;
 };
 
-// A Python process that has loaded the user's file, and holds one prepared variant at a time. The file is
-// loaded while the caller goes on. The requests throw TurnFailure.
+// A call of a benchmark's function.
+struct Preparation {
+  std::string benchmark;
+  NamedValues values;
+  bool is_base = false;
+  bool is_watched =
+      false;  // The worker then follows what the variant does, to tell whether another may come after it.
+  std::string reference;  // The name of the folder in which the workers keep base's outputs in this state.
+};
+
+// A Python process that holds one prepared variant at a time. It loads the user's file at the first request.
+// The requests throw TurnFailure.
 class PythonWorker {
 public:
   // A new interpreter, to see what the file declares.
@@ -31,15 +42,18 @@ public:
 
   // Throws Error.
   PythonDeclarations describe();
-  // Calls the benchmark's function. Returns the reason if that skips the state. With `is_watched`, the worker
-  // follows what the variant does, to tell whether another may come after it.
-  std::optional<std::string> prepare(const std::string& benchmark, const NamedValues& values, bool is_watched,
-                                     double timeout);
+  // Calls the benchmark's function. Returns the reason if that skips the state.
+  std::optional<std::string> prepare(const Preparation& wanted, const OutputRules& rules, double timeout);
   // Returns none if an earlier variant may have left a setting that would count for this one.
-  std::optional<Turn> take_turn(size_t samples, int core, double timeout);
+  std::optional<Turn> take_turn(size_t samples, int core, bool checks_again, const OutputRules& rules,
+                                double timeout);
 
   // Whether it took long to start, and could serve another variant.
   bool is_worth_reusing() const { return is_worth_reusing_; }
+  // Whether its latest turn used a GPU.
+  bool uses_gpu() const { return uses_gpu_; }
+  pid_t process() const { return process_->answering_process(); }
+  const fs::path& folder() const { return folder_.path(); }
   double resident_bytes() const { return process_->resident_bytes(); }
 
 private:
@@ -53,6 +67,7 @@ private:
   std::unique_ptr<LineProcess> process_;
   bool has_loaded_ = false;
   bool is_idle_ = false;
+  bool uses_gpu_ = false;
   bool is_worth_reusing_ = false;
 };
 

@@ -76,5 +76,7 @@ def get_elapsed_time(start, end):
 cuda = types.SimpleNamespace(
     Event=Event,
     get_elapsed_time=get_elapsed_time,
-    Device=lambda: types.SimpleNamespace(attributes={"L2CacheSize": 50 << 20}),
+    Device=lambda: types.SimpleNamespace(
+        attributes={"L2CacheSize": 50 << 20}, synchronize=lambda: call("cudaDeviceSynchronize")
+    ),
 )

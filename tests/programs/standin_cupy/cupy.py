@@ -6,7 +6,21 @@ import tempfile
 import types
 
 import numpy
-from numpy import allclose, arange, float32, int32, ones, zeros  # noqa: F401
+from numpy import float32, int32  # noqa: F401
+
+
+class ndarray(numpy.ndarray):  # noqa: N801
+    """An array on the card."""
+
+    def get(self):
+        return numpy.asarray(self)
+
+
+def on_card(function):
+    return lambda *arguments, **keywords: function(*arguments, **keywords).view(ndarray)
+
+
+arange, asarray, ones, zeros = map(on_card, (numpy.arange, numpy.asarray, numpy.ones, numpy.zeros))
 
 
 class Card:
@@ -14,10 +28,14 @@ class Card:
 
     host = 0.0
     queue_end = 0.0
+    end_of_other_stream = 0.0
     is_warm = False
 
     def enqueue(self, milliseconds):
         self.queue_end = max(self.queue_end, self.host) + milliseconds
+
+    def synchronize(self):
+        self.host = max(self.host, self.queue_end, self.end_of_other_stream)
 
 
 card = Card()
@@ -80,5 +98,5 @@ def get_elapsed_time(start, end):
 cuda = types.SimpleNamespace(
     Event=Event,
     get_elapsed_time=get_elapsed_time,
-    Device=lambda: types.SimpleNamespace(attributes={"L2CacheSize": 50 << 20}),
+    Device=lambda: types.SimpleNamespace(attributes={"L2CacheSize": 50 << 20}, synchronize=card.synchronize),
 )

@@ -30,9 +30,15 @@ public:
   // Leaves the benchmark's function: this combination does not apply, which is no failure.
   [[noreturn]] void skip(std::string reason);
 
-  // Launches once, asks `is_correct`, and only then times further launches. GPU work goes to the default
-  // stream, and `launch` must not wait for it.
+  // Launches once, asks `is_correct`, and only then times further launches. `tunedb verify` asks again after
+  // them. GPU work goes to the default stream, and `launch` must not wait for it.
   virtual void measure(const std::function<void()>& launch, const std::function<bool()>& is_correct) = 0;
+  // The same for a launch that changes its own input. `reset` restores that before every launch, untimed.
+  void measure(const std::function<void()>& launch, const std::function<bool()>& is_correct,
+               const std::function<void()>& reset) {
+    set_reset(reset);
+    measure(launch, is_correct);
+  }
 
   // Reports a number beside the time, such as an error, for --objective, --require and --pareto. It may be
   // called before, after or inside `measure`, and a later value replaces an earlier one. The name is made of
@@ -42,7 +48,8 @@ public:
   }
 
 private:
-  // It is not pure, so that a State that was written without it, as for a test, still compiles.
+  // These are not pure, so that a State for a test can leave them out.
+  virtual void set_reset(const std::function<void()>& /*reset*/) {}
   virtual void record_metric(std::string_view /*name*/, double /*value*/, Better /*better*/) {}
 };
 

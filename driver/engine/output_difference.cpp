@@ -1,0 +1,126 @@
+#include "driver/engine/output_difference.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <vector>
+
+#include "util/text.hpp"
+
+namespace tunedb {
+namespace {
+
+// python/worker/tunedb_agreement.py has the same tolerances.
+double default_tolerance(OutputType type) {
+  return type == OutputType::float16 ? 5e-2 : type == OutputType::float64 ? 1e-7 : 1e-3;
+}
+
+std::vector<double> floats_in(std::string_view bytes, OutputType type) {
+  const auto as = [&]<class Float>(Float value) {
+    std::vector<double> values(bytes.size() / sizeof value);
+    for (size_t i = 0; i < values.size(); ++i) {
+      std::memcpy(&value, bytes.data() + i * sizeof value, sizeof value);
+      values[i] = value;
+    }
+    return values;
+  };
+  return type == OutputType::float64 ? as(0.0) : as(0.0F);
+}
+
+// Integers and text, when read as floats, have exponents that real data lacks.
+OutputType type_that_fits(std::string_view bytes) {
+  for (const OutputType type : {OutputType::float32, OutputType::float64}) {
+    const auto is_usual = [](double value) {
+      return value == 0 || std::abs(std::log10(std::abs(value))) < 25;
+    };
+    const size_t width = type == OutputType::float32 ? 4 : 8;
+    if (bytes.size() % width == 0 && std::ranges::all_of(floats_in(bytes, type), is_usual)) return type;
+  }
+  return OutputType::exact;
+}
+
+// Returns the place of the first that differs, or their number.
+size_t first_differing_float(const std::vector<double>& of_base, const std::vector<double>& own,
+                             double tolerance) {
+  double scale = 0;
+  for (const double value : of_base)
+    scale += std::isfinite(value) ? std::abs(value) / static_cast<double>(of_base.size()) : 0;
+  const auto agree = [&](double a, double b) {
+    return a == b || (std::isnan(a) && std::isnan(b)) ||
+           (std::isfinite(a) && std::abs(a - b) <= tolerance * (std::abs(a) + scale));
+  };
+  return static_cast<size_t>(std::ranges::mismatch(of_base, own, agree).in1 - of_base.begin());
+}
+
+bool is_text(std::string_view bytes) {
+  return std::ranges::none_of(bytes, [](unsigned char c) { return c < '\t' || (c > '\r' && c < ' '); });
+}
+
+std::vector<std::string_view> words_of_output(std::string_view text) {
+  constexpr std::string_view separators = " \t\r\n,;:=()[]{}";
+  std::vector<std::string_view> words;
+  for (size_t at = 0; (at = text.find_first_not_of(separators, at)) != std::string_view::npos;
+       at += words.back().size())
+    words.push_back(text.substr(at, text.find_first_of(separators, at) - at));
+  return words;
+}
+
+// Printed numbers need not be of one kind, so each is held against its own size. Its last digit may differ.
+bool words_agree(std::string_view of_base, std::string_view own, double tolerance) {
+  const std::optional<double> a = parse_real(of_base);
+  const std::optional<double> b = parse_real(own);
+  if (of_base == own || !a || !b || (parse_integer(of_base) && parse_integer(own))) return of_base == own;
+  const size_t point = of_base.find('.');
+  const size_t decimals =
+      point == std::string_view::npos || contains(lowercase(of_base), "e") ? 0 : of_base.size() - point - 1;
+  const double last_digit = decimals < 3 ? 0 : 1.5 * std::pow(10.0, -static_cast<double>(decimals));
+  return std::abs(*a - *b) <= 2 * tolerance * std::abs(*a) + last_digit;
+}
+
+std::string difference_in_text(std::string_view of_base, std::string_view output, double tolerance) {
+  const std::vector<std::string_view> expected = words_of_output(of_base);
+  const std::vector<std::string_view> found = words_of_output(output);
+  const auto [theirs, ours] = std::ranges::mismatch(
+      expected, found, [&](std::string_view a, std::string_view b) { return words_agree(a, b, tolerance); });
+  if (theirs == expected.end() && ours == found.end()) return "";
+  if (theirs == expected.end() || ours == found.end())
+    return fmt::format("it has {} for {}", count_of(found.size(), "word"), expected.size());
+  return fmt::format("in line {} it has '{}' for '{}'", 1 + std::count(output.data(), ours->data(), '\n'),
+                     one_line(*ours, 40), one_line(*theirs, 40));
+}
+
+}  // namespace
+
+std::string difference_from_base(std::string_view of_base, std::string_view output, OutputType type,
+                                 std::optional<double> tolerance) {
+  if (of_base == output) return "";
+  if (type == OutputType::unstated && is_text(of_base))
+    return difference_in_text(of_base, output, tolerance.value_or(default_tolerance(type)));
+  if (of_base.size() != output.size())
+    return fmt::format("it has {} for {}", count_of(output.size(), "byte"), of_base.size());
+  // A file of NumPy's has a header that ends with a line break.
+  const size_t header = of_base.starts_with("\x93NUMPY") ? of_base.find('\n', 10) + 1 : 0;
+  const auto first = static_cast<size_t>(std::ranges::mismatch(of_base, output).in1 - of_base.begin());
+  if (type == OutputType::unstated)
+    type = first < header ? OutputType::exact : type_that_fits(of_base.substr(header));
+  if (type == OutputType::exact)
+    return fmt::format("at byte {} it has {} for {}", first, +static_cast<unsigned char>(output[first]),
+                       +static_cast<unsigned char>(of_base[first]));
+  const std::vector<double> expected = floats_in(of_base.substr(header), type);
+  const std::vector<double> found = floats_in(output.substr(header), type);
+  const size_t place = first_differing_float(expected, found, tolerance.value_or(default_tolerance(type)));
+  return place == expected.size()
+             ? ""
+             : fmt::format("at element {} it has {:g} for {:g}", place, found[place], expected[place]);
+}
+
+bool is_blank_output(std::string_view output, OutputType type) {
+  if (type == OutputType::unstated || type == OutputType::exact)
+    return output.find_first_not_of(std::string_view("\0 \n", 3)) == std::string_view::npos;
+  const std::vector<double> values = floats_in(output, type);
+  return std::ranges::none_of(values, [](double value) { return std::isfinite(value) && value != 0; });
+}
+
+}  // namespace tunedb

@@ -1,0 +1,79 @@
+"""Compares the contents of two arrays."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from tunedb_arrays import Array, Contents
+
+# Contents are compared so many elements at a time, so that the comparison itself needs little memory.
+_CHUNK = 1 << 20
+
+
+def _chunks(contents: Contents) -> Iterator[slice]:
+    return (slice(start, start + _CHUNK) for start in range(0, len(contents), _CHUNK))
+
+
+def equal_places(a: Contents, b: Contents) -> Contents:
+    return (a == b) | ((a != a) & (b != b))
+
+
+def are_equal(a: Contents, b: Contents) -> bool:
+    return len(a) == len(b) and all((a[at] == b[at]).all() or equal_places(a[at], b[at]).all() for at in _chunks(a))
+
+
+def is_blank(contents: Contents) -> bool:
+    """Tells whether a wrong kernel could well give these contents too, because they are constant or hold no number."""
+    if len(contents) == 1:
+        return not 0 < abs(contents[0].item()) < math.inf
+    has_numbers = "bool" in str(contents.dtype) or bool((abs(contents) < math.inf).any())
+    return not has_numbers or bool((contents == contents[0]).all())
+
+
+def _mean_size(array: Array, contents: Contents) -> float:
+    total = 0.0
+    for at in _chunks(contents):
+        sizes = abs(array.widened(contents[at]))
+        total += float(sizes[sizes < math.inf].sum())
+    return total / len(contents)
+
+
+def _index_text(place: int, shape: list[int]) -> str:
+    index = []
+    for size in reversed(shape):
+        place, rest = divmod(place, size)
+        index.append(rest)
+    return str(index[::-1] or [0])
+
+
+def difference(array: Array, found: Contents, accepted: list[Contents], tolerance: float | None) -> str:
+    """Says where and by how much `found` differs from base's contents, or returns "" if it agrees.
+
+    Each element must agree with that of one of the `accepted` contents. A float may differ by `tolerance` of its own
+    size plus the mean size of base's, since a sum near zero has the rounding error of its large terms.
+    """
+    accepted = [array.to_device(contents) for contents in accepted]
+    if are_equal(found, accepted[0]):
+        return ""
+    scale = 0.0 if tolerance is None else _mean_size(array, accepted[-1])
+    count, first = 0, 0
+    for at in _chunks(found):
+        is_wrong = True
+        for contents in accepted:
+            agrees = equal_places(found[at], contents[at])
+            if tolerance is not None:
+                own, expected = array.widened(found[at]), array.widened(contents[at])
+                gap = abs(own - expected)
+                agrees |= (gap <= tolerance * (abs(expected) + scale)) & (gap < math.inf)
+            is_wrong = ~agrees & is_wrong
+        wrong: Contents = is_wrong
+        if count == 0 and wrong.any():
+            first = at.start + int((wrong * 1).argmax())
+        count += int(wrong.sum())
+    if count == 0:
+        return ""
+    shape = array.shape if math.prod(array.shape) == len(found) else [len(found)]
+    own, expected = found[first].item(), accepted[-1][first].item()
+    values = f"{own} for {expected}" if tolerance is None else f"{own:.7g} for {expected:.7g}"
+    return f"in {count} of {len(found)} elements; at {_index_text(first, shape)} it has {values}"

@@ -1,0 +1,108 @@
+"""Holds a launch's outputs against base's."""
+
+from __future__ import annotations
+
+import math
+
+from tunedb_agreement import are_equal, difference
+from tunedb_arrays import Array, OpenclBuffer
+from tunedb_launch import RESULT, Launch
+from tunedb_reference import INPUT, OUTPUT, UPDATED, Reference, pattern_for
+
+
+class WrongOutput(Exception):
+    """A variant's output differs from base's. The text says which, where, and by how much."""
+
+
+class Checker:
+    """Checks one prepared launch, and finds out which of its arrays must be restored before each sample."""
+
+    def __init__(self, launch: Launch, reference: Reference, variant: str | None) -> None:
+        """`variant` tells one variant from another, and is None for base."""
+        self.launch, self.reference, self.variant = launch, reference, variant
+        self.has_checked = False
+        self.verdict: tuple[bool, str] = (False, "")  # Whether any output was compared, and which or why none.
+
+    def check(self) -> None:
+        """Makes one untimed launch, or several if base's results are not known yet. Raises WrongOutput."""
+        launch, reference = self.launch, self.reference
+        reference.refresh()
+        if self.variant is None and not reference.is_known:
+            reference.learn(launch)
+            if not reference.layouts:
+                self.has_checked, self.verdict = True, (False, "the launch reaches no array, and returns none")
+                return
+        arrays = {name: array for name, array in launch.arrays.items() if self._is_like_base(name, array)}
+        filled = [name for name in arrays if reference.roles.get(name) == OUTPUT and name in reference.results]
+        launch.restore_updated()
+        for name in filled if launch.compares else ():
+            arrays[name].write(pattern_for(arrays[name], reference.results[name][-1]))
+        # A metric that is taken from the outputs would see what remains of the pattern.
+        partly_written = [arrays[name] for name in filled if len(reference.results[name]) > 1]
+        results = launch.run(keeps_metrics=not partly_written)
+        try:
+            if not self.has_checked:
+                self._review_changes(arrays, partly_written)
+            if launch.compares:
+                self._compare({**results, **arrays})
+        except WrongOutput:
+            launch.restore()
+            raise
+        for array in partly_written:
+            array.write(array.initial)
+
+    def _is_like_base(self, name: str, array: Array) -> bool:
+        shape, kind, _ = self.reference.layouts.get(name, (None, "", None))
+        if shape == array.shape and isinstance(array, OpenclBuffer) and array.type != kind:
+            array.set_type(kind)
+        return shape == array.shape
+
+    def _review_changes(self, like_base: dict[str, Array], partly_written: list[Array]) -> None:
+        launch = self.launch
+        roles = {id(array): self.reference.roles.get(name) for name, array in like_base.items()}
+        for name, array in launch.distinct_arrays().items():
+            role = roles.get(id(array))
+            if role == OUTPUT or (role != UPDATED and are_equal(array.read(), array.initial)):
+                continue
+            if role == INPUT and self.variant is not None and launch.compares and not launch.names_outputs:
+                raise WrongOutput(f"it changes {name}, which base only reads")
+            launch.updated.append(array)
+        launch.forget_initial_contents(partly_written)
+        self.has_checked = True
+
+    def _compare(self, found: dict[str, Array]) -> None:
+        reference = self.reference
+        compared, causes = [], []
+        for name in reference.results:
+            if cause := reference.note(name):
+                causes.append(cause)
+            elif name not in found and not name.startswith(RESULT):
+                causes.append(f"{name} has another shape than base's, or is missing")
+            # A variant that is wrong only now and then must not pass at its second try.
+            elif wrong := reference.note(f"{name} {self.variant}") or self._difference_in(name, found.get(name)):
+                if self.variant is not None:
+                    raise WrongOutput(reference.note(f"{name} {self.variant}", wrong))
+                cause = f"base's {name} differs from run to run, as it does if its input is not seeded"
+                causes.append(reference.note(name, cause))
+            elif name in reference.blank:
+                causes.append(f"base's {name} is constant, or holds no number")
+            else:
+                compared.append(name)
+        if not reference.layouts:
+            causes.append("the launch reaches no array, and returns none" if reference.is_known else "base has not run")
+        if compared:
+            self.verdict = True, ", ".join(compared) + "".join(f"; {cause}" for cause in causes)
+        else:
+            self.verdict = False, "; ".join(causes) or "the launch writes none of the arrays that it can reach"
+
+    def _difference_in(self, name: str, array: Array | None) -> str:
+        accepted = self.reference.results[name]
+        shape, _, tolerance = self.reference.layouts[name]
+        if array is None:
+            return f"it returns no array as its {name}, and base does"
+        if math.prod(array.shape) != math.prod(shape):
+            return f"its {name} has the shape {array.shape}, and base's {shape}"
+        if tolerance is not None and array.tolerance is not None:
+            tolerance = max(tolerance, array.tolerance)
+        text = difference(array, array.read(), accepted, self.launch.tolerance_for(tolerance or array.tolerance))
+        return text and f"its {name} differs from base's {text}"

@@ -1,0 +1,3 @@
+#include "nvbench_helper.cuh"
+
+int elements_of_input() { return 100; }
