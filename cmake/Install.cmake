@@ -1,5 +1,5 @@
-# The component Program is what `cmake --install` and the .deb hold. The .tar.gz adds Libraries, so that it runs
-# on a machine without our packages.
+# The component Program is what `cmake --install` and the .deb hold. The .tar.gz and the wheel add Libraries, the C
+# library among them, so that they run on a machine without our packages and with an older glibc.
 include(CMakePackageConfigHelpers)
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
@@ -28,9 +28,32 @@ install(FILES ${generated}/tunedb DESTINATION share/bash-completion/completions)
 install(FILES README.md DESTINATION share/doc/tunedb)
 install(DIRECTORY docs DESTINATION share/doc/tunedb)
 install(DIRECTORY schema DESTINATION share/doc/tunedb FILES_MATCHING PATTERN *.json)
-install(RUNTIME_DEPENDENCY_SET libraries
-  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|stdc\\+\\+|gcc_s)\\.so"
-  LIBRARY DESTINATION lib/tunedb COMPONENT Libraries EXCLUDE_FROM_ALL)
+
+set(in_libraries COMPONENT Libraries EXCLUDE_FROM_ALL)
+install(RUNTIME_DEPENDENCY_SET libraries PRE_EXCLUDE_REGEXES "^ld-linux" LIBRARY DESTINATION lib/tunedb ${in_libraries})
+# CUDA's driver, which is loaded later, asks for the last three, and they must be of the same glibc as the loader.
+set(loader ld-linux-x86-64.so.2)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  set(loader ld-linux-aarch64.so.1)
+endif()
+foreach(name ${loader} libdl.so.2 libpthread.so.0 librt.so.1)
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=${name} OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
+  file(REAL_PATH ${path} path)
+  install(PROGRAMS ${path} DESTINATION lib/tunedb RENAME ${name} ${in_libraries})
+endforeach()
+if(NOT TUNEDB_SANITIZE AND NOT TUNEDB_FUZZ)
+  add_executable(launcher cmake/launcher.c)
+  target_compile_definitions(launcher PRIVATE _GNU_SOURCE TUNEDB_LOADER="${loader}")
+  target_link_options(launcher PRIVATE -static -s)
+  set_target_properties(launcher PROPERTIES OUTPUT_NAME tunedb RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/launcher.d)
+  add_dependencies(manual_and_completion launcher)
+  # The launcher takes the program's place. CMake would keep a file of the same age, so it is moved away first.
+  install(CODE [[
+    set(prefix "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
+    file(MAKE_DIRECTORY "${prefix}/libexec")
+    file(RENAME "${prefix}/bin/tunedb" "${prefix}/libexec/tunedb")]] ${in_libraries})
+  install(TARGETS launcher RUNTIME DESTINATION bin ${in_libraries})
+endif()
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Tunes GPU kernels, and tells how far to trust the result")

@@ -76,7 +76,7 @@ if(TUNEDB_FUZZ)
   target_link_libraries(fuzzer PRIVATE fuzzer_entry tunedb_cli -fsanitize=fuzzer)
 endif()
 
-foreach(page README docs/tutorial docs/manifest docs/python docs/dispatch docs/ci docs/from-cccl)
+foreach(page README docs/tutorial docs/manifest docs/python docs/outputs docs/dispatch docs/ci docs/from-cccl)
   add_test(NAME ${page} COMMAND ${PROJECT_SOURCE_DIR}/scripts/check-docs ${PROJECT_SOURCE_DIR}/${page}.md)
   set_tests_properties(${page} PROPERTIES ENVIRONMENT TUNEDB=$<TARGET_FILE:tunedb>)
 endforeach()

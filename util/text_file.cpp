@@ -1,7 +1,7 @@
-#include <iconv.h>
 #include <zlib.h>
 
 #include <array>
+#include <cstring>
 #include <memory>
 
 #include "util/files.hpp"
@@ -32,19 +32,18 @@ std::string gunzipped(const fs::path& path, size_t limit) {
 
 // Windows PowerShell's `>` and a spreadsheet's "Unicode text" write UTF-16, with a byte-order mark.
 std::string from_utf16(const fs::path& path, std::string bytes) {
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  size_t in_left = bytes.size();
-  size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<intptr_t>(converter) != -1) {
-    iconv(converter, &in, &in_left, &out, &out_left);
-    iconv_close(converter);
+  if (bytes.starts_with("\xfe\xff")) {
+    for (size_t i = 1; i < bytes.size(); i += 2) std::swap(bytes[i - 1], bytes[i]);
   }
-  if (in_left > 0) throw NotText("{} cannot be read as UTF-16; save it as UTF-8", path.string());
-  text.resize(text.size() - out_left);
-  return text;
+  std::u16string units(bytes.size() / 2, u'\0');
+  std::memcpy(units.data(), bytes.data(), units.size() * 2);
+  try {
+    // Unlike iconv, this conversion loads no module of the C library, which a packaged program does not
+    // carry.
+    if (bytes.size() % 2 == 0) return fs::path(units).string();
+  } catch (const fs::filesystem_error&) {  // NOLINT(bugprone-empty-catch): the error below says more.
+  }
+  throw NotText("{} cannot be read as UTF-16; save it as UTF-8", path.string());
 }
 
 }  // namespace

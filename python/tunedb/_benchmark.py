@@ -29,7 +29,9 @@ class Launch:
         reset: Callable[[], object] | None = None,
     ) -> None:
         self.launch, self.reset = launch, reset
-        self.outputs = None if outputs is None else [outputs] if hasattr(outputs, "size") else list(outputs)
+        self.outputs: list[object] | None = None
+        if outputs is not None:
+            self.outputs = [outputs] if hasattr(outputs, "size") else [*outputs]
 
     def __call__(self) -> object:
         return self.launch()

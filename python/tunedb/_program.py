@@ -48,7 +48,8 @@ def rows(command: str, *arguments: object, **flags: object) -> list[dict[str, An
     and a list repeats it. ``pandas.json_normalize`` of the result has a column for each parameter, axis and metric.
     The program's warnings become Python's. A failure raises Error, but a gate that trips does not.
     """
-    words = command_line(command, *arguments, **{"format": "json", **flags})
+    flags.setdefault("format", "json")
+    words = command_line(command, *arguments, **flags)
     done = subprocess.run(
         words, capture_output=True, encoding="utf-8", errors="replace", env=environment(), check=False
     )

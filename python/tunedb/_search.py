@@ -39,8 +39,8 @@ class Result(NamedTuple):
 def _file_that_declares(benchmark: Benchmark) -> str | None:
     """Returns the function's file, if loading that file declares it."""
     code = getattr(benchmark.function, "__code__", None)
-    file = getattr(benchmark.function, "__globals__", {}).get("__file__")
-    if code is None or not str(file).endswith(".py") or os.path.abspath(file) != os.path.abspath(code.co_filename):
+    file = str(getattr(benchmark.function, "__globals__", {}).get("__file__"))
+    if code is None or not file.endswith(".py") or os.path.abspath(file) != os.path.abspath(code.co_filename):
         return None
     with open(file, "rb") as source:
         top = [node for node in ast.parse(source.read()).body if isinstance(node, ast.FunctionDef)]

@@ -30,7 +30,7 @@ def _definition_of(value: Any) -> Any:
     """Returns the syntax tree of a function or a class. A notebook keeps the text of its cells in `linecache`."""
     if inspect.isfunction(value):
         tree = ast.parse(textwrap.dedent(inspect.getsource(value)))
-        kind = ast.Lambda if value.__name__ == "<lambda>" else (ast.FunctionDef, ast.AsyncFunctionDef)
+        kind: Any = ast.Lambda if value.__name__ == "<lambda>" else (ast.FunctionDef, ast.AsyncFunctionDef)
         return next(node for node in ast.walk(tree) if isinstance(node, kind))
     method = next(
         member

@@ -133,7 +133,7 @@ class Timer:
 def timed(launch: Callable[[], object], library: Literal["cupy", "torch"]) -> Callable[[], dict[str, object]]:
     """Returns a function for a benchmark to return, which reports the time that ``launch`` took on the card.
 
-    tunedb does this by itself for a launch that can reach an array on the card. ``launch`` need not wait for its work. It may be called more than
-    once for a sample. Metrics that it returns are passed on.
+    tunedb does this by itself for a launch that can reach an array on the card. ``launch`` need not wait for
+    its work. It may be called more than once for a sample. Metrics that it returns are passed on.
     """
     return Timer(launch, library)

@@ -11,8 +11,9 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import Any, Union
 
-import tunedb
 from tunedb_libraries import is_installed
+
+import tunedb
 
 Plain = Union[int, float, str]
 # One more than the program takes, so that the program refuses a list that is too long, or endless.
@@ -91,7 +92,8 @@ class Declared:
         ]
 
     def parameter_names(self) -> list[str]:
-        return [str(entry[0]) for entry in (self.variants[0] if self.variants else self.parameters)]
+        entries: Any = self.variants[0] if self.variants else self.parameters
+        return [str(entry[0]) for entry in entries]
 
     def objects_for(self, values: dict[str, Plain]) -> dict[str, object]:
         """Returns the arguments of one variant in one state. A number need not be among the declared values."""

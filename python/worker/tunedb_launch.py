@@ -10,10 +10,11 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import tunedb
 from tunedb_arrays import Array, is_instance
 from tunedb_reach import Named, Reach
 from tunedb_seeds import seed_generators
+
+import tunedb
 
 RESULT = "result"
 

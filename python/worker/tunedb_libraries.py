@@ -48,7 +48,7 @@ def recording_imports(found: list[str]) -> Iterator[None]:
     try:
         yield
     finally:
-        if builtins.__import__ is record:  # type: ignore[comparison-overlap]
+        if builtins.__import__ is record:
             builtins.__import__ = real_import
 
 

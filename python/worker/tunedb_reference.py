@@ -34,7 +34,7 @@ def pattern_for(array: Array, result: Contents) -> Contents:
 
 
 def _perturbed(array: Array) -> Contents:
-    """Returns the contents with a few elements changed. An integer takes its neighbour's value, so indices stay valid."""
+    """Returns the contents with a few elements changed. An integer copies its neighbour, so indices stay valid."""
     contents = array.read()
     step = max(1, len(contents) // 61)
     if array.tolerance is None:

@@ -38,7 +38,7 @@ def _widened(configs: list[Any]) -> list[Any]:
     rows: Any = itertools.product(*columns)
     if math.prod(map(len, columns)) > _MOST_WIDENED:
         draw = random.Random(0).choice
-        rows = sorted({tuple(map(draw, columns)) for _ in range(_MOST_WIDENED)})
+        rows = sorted({tuple(draw(column) for column in columns) for _ in range(_MOST_WIDENED)})
     others = ({name: text for name, text in zip(names, row) if text != _UNSET} for row in rows)
     return [table.config_with(configs, texts) for texts in others if texts not in listed]
 
@@ -218,7 +218,9 @@ def _choose(tuner: Any, keywords: dict[str, Any], prune: Callable[..., Any]) -> 
         return None
     ours, theirs = socket.socketpair()
     variables = {**os.environ, "TUNEDB_TRITON_CHANNEL": "0"}
-    process = subprocess.Popen(settings["command"], stdin=theirs, stdout=2, cwd=settings["folder"], env=variables)
+    process = subprocess.Popen(
+        settings["command"], stdin=theirs.fileno(), stdout=2, cwd=settings["folder"], env=variables
+    )
     theirs.close()
     had_fault_handler = faulthandler.is_enabled()
     # A crash then tells tunedb that it was one, and not a signal from outside.
@@ -232,7 +234,9 @@ def _choose(tuner: Any, keywords: dict[str, Any], prune: Callable[..., Any]) -> 
                     break
                 ours.sendall(json.dumps(tuning.answer(request)).encode() + b"\n")
     finally:
-        (faulthandler.enable if had_fault_handler else faulthandler.disable)()
+        faulthandler.disable()
+        if had_fault_handler:
+            faulthandler.enable()
         ours.close()
         process.wait()
     if "winner" not in request:

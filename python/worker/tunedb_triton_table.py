@@ -41,7 +41,7 @@ def key_of(config: Any) -> str:
 
 
 def config_with(configs: list[Any], texts: dict[str, str]) -> Any:
-    """Returns the config with these values. If it is not listed, it is put together from the values of those that are."""
+    """Returns the config with these values. One that is not listed is made from the values of those that are."""
     if listed := [config for config in configs if texts_of(config) == texts]:
         return listed[0]
     objects = {(name, text_of(value)): value for config in configs for name, value in values_of(config).items()}
@@ -109,7 +109,8 @@ def replace_tuning(choose: Callable[[Any, dict[str, Any], Callable[..., Any]], A
     """Has Triton ask `choose` at each key that it does not know. If that gives None, Triton tunes as usual."""
     triton = __import__("triton.runtime.autotuner")
     kind = triton.runtime.autotuner.Autotuner
-    prune, bench = getattr(kind, "prune_configs", None), getattr(kind, "_bench", None)
+    prune: Any = getattr(kind, "prune_configs", None)
+    bench: Any = getattr(kind, "_bench", None)
     if not (prune and bench) or tuple(map(int, triton.__version__.split(".")[:2])) < (3, 2):
         raise RuntimeError(f"tunedb does not know the tuner of Triton {triton.__version__}; use Triton 3.2 to 3.9")
 

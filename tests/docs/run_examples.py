@@ -2,6 +2,7 @@
 
 A fenced block after a line that ends in "`NAME`:" is a file. It is saved, or if it is there already, it must be equal.
 In a `console` block, a line that starts with "$ " is a command, and the lines after it are its output.
+A comment "<!-- expect: REGEX -->" right after such a block says what its output must hold, such as the winner.
 """
 
 import fcntl
@@ -16,7 +17,10 @@ import termios
 from contextlib import suppress
 from pathlib import Path
 
-BLOCK = re.compile(r"(?:`(?P<name>[\w./-]+)`:\n\n)?```(?P<language>\w*)\n(?P<text>.*?)^```\n", re.DOTALL | re.MULTILINE)
+BLOCK = re.compile(
+    r"(?:`(?P<name>[\w./-]+)`:\n\n)?```(?P<language>\w*)\n(?P<text>.*?)^```\n(?:<!-- expect: (?P<expected>.*?) -->)?",
+    re.DOTALL | re.MULTILINE,
+)
 COLUMNS = 116
 
 
@@ -85,6 +89,10 @@ def run_block(shell: Shell, block: re.Match[str], updates: bool) -> str:
         if not updates and (not landmarks(recorded) <= landmarks(printed) or (recorded and not printed)):
             sys.exit(f"$ {command}\n{printed}\nThe page shows other output:\n{recorded}")
         session += f"$ {command}\n{printed}"
+    if " wins " in session and not block["expected"]:
+        sys.exit(f"{session}\nThis names a winner, so the page must say which to expect.")
+    if not re.search(block["expected"] or "", session, re.DOTALL):
+        sys.exit(f"{session}\nThis does not match {block['expected']}")
     return block[0].replace(block["text"], session)
 
 

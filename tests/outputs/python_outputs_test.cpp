@@ -43,6 +43,13 @@ TEST_CASE("no planted Python variant wins, and no right one is refused") {
   CHECK_HAS(all.where("parameters.kind", "spoils_input").only().at("message"), "it changes x");
 }
 
+TEST_CASE("real kernels may add their floats in any order") {
+  const Project project("sums.py", read_file(source_folder() / "tests/outputs/float_sums.py"));
+  project.ok({"run", "-f", "sums.py"});
+  CHECK(project.rows({"status"}).column("outcome") == Words(9, "ok"));
+  CHECK(project.rows({"best"}).column("checked") == Words(3, "base"));
+}
+
 TEST_CASE("an output that proves nothing is reported as not checked, with the cause") {
   std::string input;
   std::string cause;

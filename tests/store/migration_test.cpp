@@ -99,4 +99,15 @@ TEST_CASE("a database of format 2 opens with its runs, notes and what it has for
   CHECK(sql(copy, "SELECT cccl_score FROM sweep").only().at("cccl_score") == "1");
 }
 
+TEST_CASE("a database of format 3 opens with its goal, its verdicts and its checks") {
+  const fs::path fixture = source_folder() / "tests/fixtures/format_3.db";
+  CHECK(sql(fixture, "PRAGMA user_version").only().at("user_version") == "3");
+  CHECK(rows({"check", fixture}).only().at("status") == "ok");
+  const JsonRow best = rows({"best", fixture}).only();
+  CHECK(best.at("variant") == "k_2");
+  CHECK(best.at("verified") == "true");
+  CHECK(best.at("checked") == "base");
+  CHECK(rows({"analyze", fixture, "--require", "none"}).front().at("variant") == "k_4");
+}
+
 }  // namespace tunedb::test

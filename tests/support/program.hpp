@@ -71,9 +71,9 @@ struct doctest::StringMaker<tunedb::test::Words> {
 };
 
 // The text is evaluated once, since it may come from a command.
-#define CHECK_HAS(text, part)                                                  \
-  [](std::string_view whole, std::string_view wanted) {                        \
-    CHECK_MESSAGE(::tunedb::contains(whole, wanted), "'", std::string(wanted), \
-                  "' is not in: ", std::string(whole));                        \
+#define CHECK_HAS(text, part)                                                     \
+  [](std::string_view searched, std::string_view wanted) {                        \
+    CHECK_MESSAGE(::tunedb::contains(searched, wanted), "'", std::string(wanted), \
+                  "' is not in: ", std::string(searched));                        \
   }(text, part)
 #define CONFORMANCE_CASE(name) TEST_CASE(name* doctest::skip(::tunedb::test::conformance_data().empty()))

@@ -15,7 +15,7 @@ std::string python() { return python_prefix() / "bin/python"; }
 class TritonProject : public Project {
 public:
   TritonProject() {
-    for (const char* name : {"program.py", "simulated_card.py"})
+    for (const char* name : {"program.py", "matmul.py", "simulated_card.py"})
       write(name, read_file(source_folder() / "tests/triton" / name));
   }
 
@@ -113,6 +113,14 @@ TEST_CASE("--widen tries other combinations of the configs' values") {
                                        "for warps in [4 if block == 8 else 8]");
   project.write("program.py", text);
   CHECK(project.tune({"64"}, {}, {"--widen"}).out == "64 32 4 True\n");
+}
+
+TEST_CASE("configs are compiled for sm_90, and one that needs too much shared memory is recorded") {
+  const TritonProject project;
+  const Ran ran = project.run({"triton", "--", python(), "matmul.py", "4", "4096"},
+                              {"TRITON_CACHE_DIR=" + (project.path() / "cache").string()});
+  CHECK_MESSAGE(ran.out.starts_with(R"({"winners": [[64, 128, 128, 8]])"), ran.out, ran.err);
+  CHECK_HAS(project.ok({"status"}).out, "out of resource: shared memory");
 }
 
 TEST_CASE("tunedb.search works in a script, and in a cell of a real Jupyter kernel") {
