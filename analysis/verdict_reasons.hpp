@@ -11,7 +11,7 @@ inline constexpr std::string_view no_metric =
 inline constexpr std::string_view few_samples = "fewer than 5 samples; rerun with `--repeat 5`";
 inline constexpr std::string_view noisy = "noisy samples; take more of them, as with `--repeat 5`";
 inline constexpr std::string_view drift =
-    "times drift within a run; lock the clocks, or rerun with `--repeat 5`";
+    "times drift within a measurement; lock the clocks, or rerun with `--repeat 5`";
 inline constexpr std::string_view order_lost = "sorted samples may hide drift; rerun with `--repeat 5`";
 inline constexpr std::string_view summary_only =
     "a summary is too little to tell; compare files that hold the samples";
@@ -23,10 +23,10 @@ inline constexpr std::string_view base_wandered =
     "base's own time wandered as much; `tunedb ab` measures both sides in turns";
 inline constexpr std::string_view cpu_wanders =
     "a CPU's speed can wander as much; `tunedb ab` measures both sides in turns";
-inline constexpr std::string_view few_runs = "too few runs to know their spread; rerun with `--repeat 5`";
+inline constexpr std::string_view few_runs = "too few repeats to know their spread; rerun with `--repeat 5`";
 inline constexpr std::string_view runs_differ =
-    "repeated runs disagree; lock the clocks, raise `--repeat`, or set `--margin`";
-inline constexpr std::string_view clocks_differ = "the runs had different clocks; lock the clocks";
+    "repeats disagree; lock the clocks, raise `--repeat`, or set `--margin`";
+inline constexpr std::string_view clocks_differ = "the sides had different clocks; lock the clocks";
 inline constexpr std::string_view tail = "the outliers changed; look with `tunedb distribution`";
 inline constexpr std::string_view mode_weights =
     "the modes' weights changed; look with `tunedb distribution`, or rerun with `--repeat 5`";

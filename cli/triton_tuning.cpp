@@ -168,6 +168,9 @@ private:
   }
 
   void search(const PreparedBenchmark& prepared, size_t leaders) {
+    // A verified winner has settled the earlier configs, so only one that beats it is verified.
+    const std::optional<Winner> earlier = winner_of(results_of(prepared).as_case(), every_state, {});
+    if (earlier && earlier->is_verified) leaders = std::min<size_t>(leaders, 1);
     compile_ahead(prepared);
     const Turn of_base = first_launch(prepared, *target_.base(), true);
     const bool may_widen = of_base.checked == "base";

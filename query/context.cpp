@@ -68,10 +68,11 @@ Flag where_flag() {
 
 Flags reading_flags() {
   return selection_flags() +
-         Flags{{"--revision", "LABEL",
-                "Only this revision or git commit; `latest` is the one run last, and `all` is every one"},
-               {"--device", "TEXT", "Only devices with this in their name"},
-               {"--toolkit", "VERSION", "Only this CUDA toolkit"}} +
+         Flags{
+             {"--revision", "LABEL",
+              "Only this revision or git commit; `latest` is the one measured last, and `all` is every one"},
+             {"--device", "TEXT", "Only devices with this in their name"},
+             {"--toolkit", "VERSION", "Only this CUDA toolkit"}} +
          format_flags() + place_flags();
 }
 

@@ -136,27 +136,27 @@ std::optional<Table> table_of(const Query& query, const std::vector<Sweep>& swee
 }
 
 CommandSpec dispatch_command() {
-  return {
-      .name = "dispatch",
-      .operands = "[FILE...]",
-      .summary = "Choose the fewest variants that serve all states, and the rule that picks one",
-      .flags = Flags{{"--max-slowdown", "FRACTION",
-                      "Keep each state this near to its best (default: 5%, unless --max-variants is given)"},
-                     {"--max-variants", "K", "At most so many, with the least worst slowdown"},
-                     {"--by", "AXIS,...", "The only axes that the rule may test; `device` alone leaves none",
-                      true},
-                     {"--states", "", "A row for each state instead"},
-                     {"--emit", "cpp|python|json|triton",
-                      "Print the table as a header, a module, data, or a module for Triton"},
-                     {"--namespace", "NAME", "Of the header (default: tunedb_dispatch::BENCHMARK)"},
-                     {"--noise-floor", "FRACTION",
-                      "How much two runs of one binary differ (default: 0.15%, or what repeats show)"},
-                     where_flag()} +
-               goal_flags() + plot_flags() + reading_flags(),
-      .examples = {"tunedb dispatch --max-variants 3 --plot dispatch.svg",
-                   "tunedb dispatch --refine --emit cpp > tuning.hpp",
-                   "tunedb dispatch -R '.*histogram.even' --by SampleT"},
-      .run = run_dispatch};
+  return {.name = "dispatch",
+          .operands = "[FILE...]",
+          .summary = "Choose the fewest variants that serve all states, and the rule that picks one",
+          .flags =
+              Flags{{"--max-slowdown", "FRACTION",
+                     "Keep each state this near to its best (default: 5%, unless --max-variants is given)"},
+                    {"--max-variants", "K", "At most so many, with the least worst slowdown"},
+                    {"--by", "AXIS,...", "The only axes that the rule may test; `device` alone leaves none",
+                     true},
+                    {"--states", "", "A row for each state instead"},
+                    {"--emit", "cpp|python|json|triton",
+                     "Print the table as a header, a module, data, or a module for Triton"},
+                    {"--namespace", "NAME", "Of the header (default: tunedb_dispatch::BENCHMARK)"},
+                    {"--noise-floor", "FRACTION",
+                     "How much two measurements of one binary differ (default: 0.15%, or what repeats show)"},
+                    where_flag()} +
+              goal_flags() + plot_flags() + reading_flags(),
+          .examples = {"tunedb dispatch --max-variants 3 --plot dispatch.svg",
+                       "tunedb dispatch --refine --emit cpp > tuning.hpp",
+                       "tunedb dispatch -R '.*histogram.even' --by SampleT"},
+          .run = run_dispatch};
 }
 
 }  // namespace tunedb::query

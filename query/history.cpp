@@ -72,7 +72,7 @@ CommandSpec history_command() {
                 {"--variant", "LABEL", "This variant instead of base"},
                 verdict_flags().front(),
                 {"--noise-floor", "FRACTION",
-                 "How much two runs differ, for a short history (default: 0.5%; on a CPU, 2%)"}} +
+                 "How much two measurements differ, for a short history (default: 0.5%; on a CPU, 2%)"}} +
           plot_flags() + reading_flags(),
       .examples = {"tunedb history --changes", "tunedb history -R blur -a size=4096 --plot history.svg",
                    "tunedb history --commits v3.1..main"},

@@ -8,7 +8,7 @@ namespace tunedb::query {
 inline Flags verdict_flags() {
   return {{"--margin", "FRACTION", "A smaller change is no change (default: 1%)"},
           {"--noise-floor", "FRACTION",
-           "How much two runs of one binary differ (default: 0.15%, or what repeats show)"}};
+           "How much two measurements of one binary differ (default: 0.15%, or what repeats show)"}};
 }
 
 inline VerdictRules verdict_rules(const Arguments& arguments) {

@@ -111,7 +111,7 @@ void for_each_winner_to_paste(const Query& query, const WinnerRules& rules,
       log::warn("{}: {} is {}", title_of(one.sweep->benchmark, one.workload), winner.standing.variant,
                 winner.slower);
     if (revisions.try_emplace(one.sweep->benchmark, one.sweep->label).first->second != one.sweep->label)
-      log::warn("{} has winners in several revisions; `--revision latest` leaves the one run last",
+      log::warn("{} has winners in several revisions; `--revision latest` leaves the one measured last",
                 one.sweep->benchmark);
     visit(one, winner);
   });

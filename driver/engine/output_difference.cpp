@@ -29,16 +29,33 @@ std::vector<double> floats_in(std::string_view bytes, OutputType type) {
   return type == OutputType::float64 ? as(0.0) : as(0.0F);
 }
 
-// Integers and text, when read as floats, have exponents that real data lacks.
-OutputType type_that_fits(std::string_view bytes) {
-  for (const OutputType type : {OutputType::float32, OutputType::float64}) {
-    const auto is_usual = [](double value) {
-      return value == 0 || std::abs(std::log10(std::abs(value))) < 25;
-    };
-    const size_t width = type == OutputType::float32 ? 4 : 8;
-    if (bytes.size() % width == 0 && std::ranges::all_of(floats_in(bytes, type), is_usual)) return type;
+// How many powers of ten lie between the least and the greatest of the floats. It is infinite if one has an
+// exponent that real data lacks, as integers and text do when they are read as floats.
+double range_of_exponents(std::string_view bytes, OutputType type) {
+  if (bytes.size() % (type == OutputType::float32 ? 4 : 8) != 0) return HUGE_VAL;
+  double least = HUGE_VAL;
+  double greatest = -HUGE_VAL;
+  for (const double value : floats_in(bytes, type)) {
+    if (value == 0) continue;
+    const double exponent = std::log10(std::abs(value));
+    if (!(std::abs(exponent) < 25)) return HUGE_VAL;
+    least = std::min(least, exponent);
+    greatest = std::max(greatest, exponent);
   }
-  return OutputType::exact;
+  return greatest - least;
+}
+
+// Floats of one width have a wider range when they are read as the other. The exception is doubles with few
+// digits, whose lower halves are all zero.
+OutputType type_that_fits(std::string_view bytes) {
+  const double as_single = range_of_exponents(bytes, OutputType::float32);
+  const double as_double = range_of_exponents(bytes, OutputType::float64);
+  if (as_double == HUGE_VAL) return as_single == HUGE_VAL ? OutputType::exact : OutputType::float32;
+  const std::vector<double> halves = floats_in(bytes, OutputType::float32);
+  for (size_t i = 0; i < halves.size() && as_single <= as_double; i += 2) {
+    if (halves[i] != 0) return OutputType::float32;
+  }
+  return OutputType::float64;
 }
 
 // Returns the place of the first that differs, or their number.

@@ -37,7 +37,9 @@ std::vector<std::string> Progress::summary() const {
     if (counts.failed > 0) line += fmt::format(", {} failed", counts.failed);
     if (counts.ruled_out > 0) line += fmt::format(", {} ruled out", counts.ruled_out);
     if (counts.dropped > 0) line += fmt::format(", {} dropped", counts.dropped);
-    if (policy.best().is_ranked())
+    // A sweep measures every variant whatever the goal, so its fastest may be one that the goal rules out.
+    const Case& one = policy.results.as_case();
+    if (policy.best().is_ranked() && (one.stored_goal().is_plain() || !one.goal.is_plain()))
       line += fmt::format("; best {} at {:.3f}", policy.best().variant, policy.best().score);
     lines.push_back(line);
   }

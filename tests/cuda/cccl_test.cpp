@@ -57,7 +57,7 @@ TEST_CASE("equal policies are built once, the winner's is printed, and ab shows 
   CHECK(shipped.at("status") == "SAME");
   const std::string touched = project.succeed(ab, machine.environment()).out;
   for (const char* part : {"FAST", "changed", "reduce for sm_80: 1 kernel changed",
-                           "reduce_kernel<shipped_selector<long>, long>", "H100", "with edits"})
+                           "sm_90 changed: reduce_kernel", "H100", "with edits"})
     CHECK_HAS(touched, part);
   CHECK_HAS(touched, commit.substr(0, 10));
   for (const fs::directory_entry& entry : fs::directory_iterator(project.build / ".tunedb/revisions"))

@@ -83,7 +83,7 @@ TEST_CASE("the goal of the last search holds for later commands, in other revisi
   CHECK(project.rows({"analyze"}).column("variant") == Words{"level_4", "level_8"});
   CHECK(project.rows({"dispatch"}).only().at("variant") == "level_4");
   CHECK_HAS(project.ok({"best", "--emit", "header"}).out, "#define TUNE_level 4");
-  CHECK(project.rows({"analyze", "--require", "size <= 500"}).front().at("variant") == "level_2");
+  CHECK_HAS(project.ok({"best", "--require", "size <= 500"}).err, "a search dropped may be better");
   CHECK(winner_in(project, {"--require", "none"}) == "base");
   project.ok({"export", "--layout", "tunedb", "--output", "early.db"});
   CHECK(winner_in(project, {"early.db"}) == "level_4");

@@ -81,6 +81,8 @@ TEST_CASE("floats in a file may differ by their type's tolerance, and integers m
   CHECK_FALSE(
       difference(std::vector{1 / 3., 0., std::sqrt(3.)}, std::vector{1 / 3. + 1e-5, 0., std::sqrt(3.)})
           .empty());
+  CHECK(difference(std::vector{1000., 5.}, std::vector{1001., 5.}) == "at element 0 it has 1001 for 1000");
+  CHECK(difference(std::vector{1.1F, 2.2F, 3.3F, 9.9F}, std::vector{1.1F, 2.2001F, 3.3F, 9.9F}).empty());
   CHECK(difference(std::vector{100'000, 5}, std::vector{100'001, 5}) == "at byte 0 it has 161 for 160");
   CHECK(difference(std::vector{1, 5}, std::vector{1}) == "it has 4 bytes for 8");
 }

@@ -41,9 +41,7 @@ TEST_CASE("profile keeps reports and counters, which roofline reads and import c
   CHECK(tuned.at("bound") == "DRAM");
   CHECK(tuned.number("bound_share") == doctest::Approx(3200.0 / 3352));
   CHECK_HAS(read_file(tuned.at("report")), "sim::sweep");
-  // Base is traced first.
-  CHECK(standin.logged("begin") ==
-        Words{"begin card=0 states=0 3 256", "begin card=0 states=0 3 256", "begin card=0 states=0 4 256"});
+  CHECK(standin.logged("begin") == Words{"begin card=0 states=0 3 256", "begin card=0 states=0 4 256"});
   for (const char* part : {"--clock-control none", "--import-source yes", " --profile -b even"})
     CHECK_HAS(read_file(log), part);
   CHECK_FALSE(contains(read_file(log), "--set full"));

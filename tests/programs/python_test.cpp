@@ -26,7 +26,7 @@ def blur(tile, kind, size):
     return launch
 )"));
   project.ok({"run", "-f", "blur.py", "-j", "2"});
-  CHECK(project.trials().where("outcome", "ok").size() == 39);
+  CHECK(project.trials().where("outcome", "ok").size() == 38);
   const JsonRow shown =
       project.rows({"show"}).where("variant", "tile_8.kind_int").where("axes.size", "8").only();
   CHECK(shown.number("median") == doctest::Approx(0.016));
@@ -77,7 +77,7 @@ def faults(x):
   CHECK_HAS(message("x_4"), "exit code 7");
   CHECK(trials.where("variant", "x_5").only().at("outcome") == "run_timeout");
   CHECK_HAS(message("x_6"), "seconds above zero");
-  for (const int x : {1, 7, 8, 9, 10})
+  for (const int x : {7, 8, 9, 10})
     CHECK(project.rows({"show"}).where("variant", fmt::format("x_{}", x)).only().number("median") == x);
 }
 

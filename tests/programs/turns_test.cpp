@@ -102,7 +102,7 @@ parameters = { x = [1, 2] }
 )");
   project.ok({"run", "--run-timeout", "5"});
   const JsonRow shown = project.rows({"show", "--variant", "x_2"}).only();
-  CHECK(shown.number("mean") * shown.number("samples") < 6);
+  CHECK(shown.number("time") * shown.number("samples") < 6);
   CHECK(project.trials().column("outcome") == Words{"ok", "ok"});
 }
 

@@ -69,7 +69,7 @@ TEST_CASE_FIXTURE(AlteredFixtures,
   CHECK(shown[1].at("benchmark") == "sum");
   CHECK(shown[1].at("subbench") == "BM_sum");
   CHECK(shown[1].at("samples") == "3");
-  CHECK(shown[1].number("median") * 1e9 ==
+  CHECK(shown[1].number("level") * 1e9 ==
         doctest::Approx(center_of({287156.33F, 291133.67F, 285437.44F}, 1e-9)));
   CHECK(shown[1].number("metrics.accumulators") == 4);
   CHECK_HAS(rows({"status", file}).only().at("message"), "no device");
@@ -220,7 +220,7 @@ TEST_CASE_FIXTURE(AlteredFixtures,
   const auto with_unit = [&](const char* unit) {
     return edited("kernel_tuner_t4.json", [&](nlohmann::json& file) { file["metadata"]["timeunit"] = unit; });
   };
-  CHECK(rows({"show", with_unit("microseconds")}).at(0).number("median") * 1e6 ==
+  CHECK(rows({"show", with_unit("microseconds")}).at(0).number("level") * 1e6 ==
         doctest::Approx(center_of(of_first_configuration, 1e-6)));
   check_refused(tunedb({"show", with_unit("ticks")}), 1, {"T4", "'ticks' is no unit of time"});
   const fs::path uneven = edited("kernel_tuner_t4.json", [](nlohmann::json& file) {

@@ -178,7 +178,7 @@ TEST_CASE("names and logs stay text, in the pages and in a report") {
   fs::copy_file(three_revisions(), database);
   sql(database,
       fmt::format("UPDATE sweep SET benchmark = benchmark || '{0}', device = '{0}', revision = revision || "
-                  "'{0}', last_run = NULL;"
+                  "'{0}', last_run = NULL, ranges = NULL;"
                   "UPDATE subbench SET name = name || '{0}'; UPDATE trial_notes SET run_log = '{0}';"
                   "UPDATE trial SET variant = '{0}' WHERE variant = 'ipt_4.tpb_128'",
                   odd));

@@ -30,6 +30,16 @@ std::string setting(const char* name, const char* otherwise = "0") {
   return value != nullptr ? value : otherwise;
 }
 
+// tunedb traces some runs to see what they read. Those are not measured, so they are neither logged nor
+// throttled.
+bool is_traced() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "TracerPid:") {
+  }
+  return status >> word && word != "0";
+}
+
 struct Process {
   std::vector<int> parameters;
   std::string type;
@@ -39,6 +49,7 @@ struct Process {
   bool measures = false;
 
   void log(const char* event) const {
+    if (is_traced()) return;
     std::ofstream file(setting("SIM_LOG", "/dev/null"), std::ios::app);
     std::string line =
         std::string(event) + " card=" + std::to_string(card) + " states=" + std::to_string(states);
@@ -114,7 +125,7 @@ void stream(State& state, double bytes, double efficiency, bool is_correct = tru
   if (bytes > std::stod(setting("SIM_MEMORY", "1e30"))) throw std::bad_alloc();
   int throttled = -1;
   std::ifstream(setting("SIM_THROTTLE", "")) >> throttled;
-  if (throttled == process.parameters[0] && unlink(setting("SIM_THROTTLE").c_str()) == 0)
+  if (throttled == process.parameters[0] && !is_traced() && unlink(setting("SIM_THROTTLE").c_str()) == 0)
     state.skip("No samples: throttled");
   process.seconds = 5e-6 + bytes / (peak_bandwidth * efficiency);
   state.set_work(static_cast<size_t>(bytes / 4), static_cast<size_t>(bytes));

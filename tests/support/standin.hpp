@@ -35,6 +35,12 @@ private:
 class Standin : public SampleProject {
 public:
   explicit Standin(const std::string& generator = "Ninja");
+
+  // The file for SIM_BROKEN or SIM_THROTTLE. It stands for a card's state, so it lies where it is no input.
+  fs::path card_file() const {
+    fs::create_directories(folder / ".cache");
+    return folder / ".cache/card";
+  }
 };
 
 // A full sweep of sim.tile and sim.plain, made once for each test program. It must not be changed.

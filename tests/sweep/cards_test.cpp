@@ -41,10 +41,9 @@ TEST_CASE("a score does not depend on the card that took the variant") {
     CHECK(standin.logged("end card=2").size() == 5 + 1);
   }
   SUBCASE("when one card starts to fail") {
-    const Words cards = {"SIM_DEVICES=2", "SIM_RUN_MS=200",
-                         "SIM_BROKEN=" + (standin.folder / "broken").string()};
+    const Words cards = {"SIM_DEVICES=2", "SIM_RUN_MS=200", "SIM_BROKEN=" + standin.card_file().string()};
     standin.succeed({"run", "-R", "sim.wide", "--base-only", "--devices", "all"}, cards);
-    write_file(standin.folder / "broken", "0");
+    write_file(standin.card_file(), "0");
     CHECK_HAS(standin.succeed(some_of_wide + Words{"--devices", "0,1"}, cards).err, "device 0 is retired");
     CHECK(standin.rows({"status"}).where("outcome", "ok").size() == 13);
   }
@@ -53,19 +52,18 @@ TEST_CASE("a score does not depend on the card that took the variant") {
 
 TEST_CASE("when the only card fails, no variant is blamed") {
   const Standin standin;
-  standin.succeed({"run", "-R", "sim.wide", "--base-only"});
-  write_file(standin.folder / "broken", "0");
-  check_refused(standin.run(some_of_wide, {"SIM_BROKEN=" + (standin.folder / "broken").string()}), 1,
-                {"no longer runs on device 0"});
+  const Words card = {"SIM_BROKEN=" + standin.card_file().string()};
+  standin.succeed({"run", "-R", "sim.wide", "--base-only"}, card);
+  write_file(standin.card_file(), "0");
+  check_refused(standin.run(some_of_wide, card), 1, {"no longer runs on device 0"});
   CHECK(standin.rows({"status"}).column("variant") == Words{"base"});
 }
 
-TEST_CASE("base is measured again, and its drift reported") {
+TEST_CASE("a card that has become slower changes no score") {
   const Standin standin;
   standin.succeed({"run", "-R", "sim.wide", "--base-only"});
-  const Ran ran = standin.succeed({"run", "-R", "sim.wide", "--max-variants", "1", "--recheck-base", "0.01"},
-                                  {"SIM_SLOWDOWN=5.5"});
-  CHECK_HAS(ran.err, "warning: drift: base of sim.wide[T{ct}=I32] now takes +5.");
+  standin.succeed(some_of_wide, {"SIM_SLOWDOWN=5.5"});
+  check_same_scores(standin.rows({"analyze", "--top", "99"}), scores_on_one_card());
 }
 
 TEST_CASE("models are never ranked together") {

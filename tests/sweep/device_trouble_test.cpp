@@ -30,12 +30,12 @@ TEST_CASE("no variant is blamed when a card comes to lack the memory that base o
 
 TEST_CASE("a run that loses its samples to throttling is run again") {
   const Standin standin;
-  standin.succeed({"run", "-R", "sim.wide", "--base-only"});
-  SUBCASE("of a variant") { write_file(standin.folder / "throttle", "7"); }
-  SUBCASE("of base, in its turn") { write_file(standin.folder / "throttle", "4"); }
+  const Words card = {"SIM_THROTTLE=" + standin.card_file().string()};
+  standin.succeed({"run", "-R", "sim.wide", "--base-only"}, card);
+  SUBCASE("of a variant") { write_file(standin.card_file(), "7"); }
+  SUBCASE("of base, in its turn") { write_file(standin.card_file(), "4"); }
   standin.clear_log();
-  standin.succeed({"run", "-R", "sim.wide", "--variant", "ipt_7.tpb_128"},
-                  {"SIM_THROTTLE=" + (standin.folder / "throttle").string()});
+  standin.succeed({"run", "-R", "sim.wide", "--variant", "ipt_7.tpb_128"}, card);
   CHECK(standin.logged("end").size() == 3);
   CHECK(standin.rows({"status"}).column("outcome") == Words{"ok", "ok"});
 }
@@ -52,10 +52,8 @@ TEST_CASE("a stored result that is faster than memory allows is warned of, and n
   CHECK_HAS(succeed({"analyze", file}).err, winner + " in sim.tile[T{ct}=I8] is faster than memory allows");
   CHECK(rows({"best", file}).only().at("variant") != winner);
   const Standin standin;
-  const std::string said =
-      standin.succeed({"search", "-R", "sim.tile", "-a", "T=I8", "--no-verify", "--db", file}).err;
-  CHECK_HAS(said, "; best ipt_");
-  CHECK_FALSE(contains(said, "; best " + winner));
+  standin.succeed({"search", "-R", "sim.tile", "-a", "T=I8", "--no-verify", "--db", file});
+  CHECK(rows({"best", file}).only().number("score") < 2);
 }
 
 TEST_CASE("arguments with which NVBench changes the card are refused") {

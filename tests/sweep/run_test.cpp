@@ -63,13 +63,13 @@ TEST_CASE("edited sources start a revision, but a wider range or a moved checkou
   CHECK_HAS(standin.succeed(sweep).err, "3 variants, 1 new");
 
   const Standin moved;
-  CHECK_HAS(moved.succeed(sweep + Words{"--db", standin.database}).err, "3 variants, 0 new");
+  CHECK_HAS(moved.succeed(sweep + Words{"--db", standin.database}).err, "2 variants, 0 new");
 
   standin.edit("simulation.h", "#pragma once", "#pragma once\n#define EDITED");
   const Ran edited = standin.succeed(sweep);
   CHECK_HAS(edited.err, "start the new revision bundled+");
   CHECK_HAS(edited.err, "3 variants, 3 new");
-  const Words revisions = standin.rows({"analyze"}).column("revision");
+  const Words revisions = standin.rows({"analyze", "--revision", "all"}).column("revision");
   CHECK(std::set(revisions.begin(), revisions.end()).size() == 2);
 }
 

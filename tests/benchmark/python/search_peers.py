@@ -16,6 +16,7 @@ from types import SimpleNamespace
 
 import numpy
 import optuna
+from constraint import FunctionConstraint
 from kernel_tuner.searchspace import Searchspace
 from kernel_tuner.strategies import gen_adaptive_tabu_greywolf, gen_hybrid_vndx
 
@@ -69,7 +70,7 @@ def with_tunedb(space):
 
 def with_kernel_tuner(space, strategy):
     """The strategy is Kernel Tuner's own, with its default options. Only its cost function is replaced."""
-    allowed = Searchspace(space.values, lambda one: tuple(one[name] for name in space.names) in space.times, 1 << 30)
+    allowed = Searchspace(space.values, [FunctionConstraint(lambda *values: values in space.times)], 1 << 30)
     strategy.CostFunc = lambda *_, **__: type("Cost", (), {"__call__": staticmethod(space.cost), "results": []})()
     return lambda _seed: strategy.tune(allowed, None, SimpleNamespace(strategy_options={}, verbose=False))
 

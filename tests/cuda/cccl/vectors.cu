@@ -1,5 +1,7 @@
 // The simulated runtime runs `simcuda_run_kernel` in place of the kernel. With 32 threads, that misses an
-// element. %RANGE% TUNE_THREADS tpb 32:64:32
+// element.
+
+// %RANGE% TUNE_THREADS tpb 32:64:32
 #include <cuda_profiler_api.h>
 #include <thrust/device_vector.h>
 
