@@ -88,7 +88,8 @@ int ab(Context& context) {
                     describe_side(*cmp, plan.cmp_variant, settings)));
   } catch (const TimeIsUp&) {
     throw Error(
-        "the time was up before both sides were built; the builds are kept, so run again, or raise "
+        "the time was up before both sides were built and had run once; the builds are kept, so run again, "
+        "or raise "
         "--time-limit");
   }
   require_compared_states(results, plan);

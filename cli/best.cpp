@@ -85,7 +85,7 @@ std::string command_text(const std::vector<CommandBenchmark>& manifest, const Ca
     values.emplace_back(unmarked(coordinate.axis), coordinate.plain_value());
   std::string text = fmt::format("# {} {}: {}.\n", one_line(title_of(benchmark->name, one.workload)),
                                  winner.standing.variant, one_line(describe_check(winner)));
-  for (const std::string* line : {&benchmark->build, &benchmark->run})
+  for (const std::string* line : {&benchmark->build, &benchmark->prepare, &benchmark->run})
     text += line->empty() ? "" : fill_placeholders(*line, values) + '\n';
   return text;
 }

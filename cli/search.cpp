@@ -44,9 +44,12 @@ std::vector<Variant> leaders_to_verify(const WorkloadResults& results, const Spa
   const double to_beat = results.standing(base_label).fit == Fit::meets ? 1 : 0;
   std::erase_if(leaders, [&](const Variant& leader) {
     const std::string label = space.label(leader);
-    return (plan.allows && !plan.allows(leader)) ||
-           !(plan.rules.per_state || results.standing(label).score > to_beat) ||
-           results.baseline().speedups(verified.attempts(label)).size() == results.baseline().states().size();
+    if (plan.allows && !plan.allows(leader)) return true;
+    if (!plan.rules.per_state && !(results.standing(label).score > to_beat)) return true;
+    const Attempts& attempts = verified.attempts(label);
+    return results.baseline().speedups(attempts).size() == results.baseline().states().size() &&
+           (plan.rules.retries_wrong_outputs || attempts.empty() ||
+            !latest_of(attempts).trial->check_note.ends_with(note_of_tolerance_flag));
   });
   return leaders;
 }

@@ -71,9 +71,7 @@ private:
   bool is_open(const PreparedBenchmark& prepared, size_t config) const {
     const Attempts& attempts = results_of(prepared).as_case().attempts(label_of(prepared, config));
     if (config == target_.base() || attempts.empty()) return config != target_.base();
-    const Trial& latest = *latest_of(attempts).trial;
-    return is_failure(latest.outcome) &&
-           (plan_.rules.retries_failed || (plan_.rules.retries_wrong_outputs && !latest.check_note.empty()));
+    return is_failure(latest_of(attempts).trial->outcome) && plan_.rules.retries_failed;
   }
 
   std::vector<size_t> open_listed_configs(const PreparedBenchmark& prepared) const {
@@ -104,8 +102,10 @@ private:
   }
 
   void choose_base(const PreparedBenchmark& prepared) {
-    // If the earlier base has been taken out, the speedups over it mean nothing.
-    if (results_of(prepared).as_case().variants.contains(base_label)) {
+    // The results of an earlier base, grid or tolerance mean nothing now.
+    const auto has_attempts = [](const auto& entry) { return !entry.second.empty(); };
+    const Case& stored = results_of(prepared).as_case();
+    if (target_.has_outdated_results && std::ranges::any_of(stored.variants, has_attempts)) {
       session_.store().transaction([&] {
         Forgotten forgotten(session_.store());
         for (const auto& [label, attempts] : results_of(prepared).as_case().variants) {

@@ -91,9 +91,10 @@ void write_ranked_rows(const Case& one, const Baseline& baseline, const Verifica
     cells.insert(cells.end(),
                  {s.build_ratio, has_build_times ? s.build_ratio : unknown, verified, !slower.empty()});
     Row row = case_row(one, std::move(cells));
-    row.insert(row.end(), {verified, !doubt.empty(), one.values_in(s.variant),
-                           reported_metrics(one, baseline, s.variant),
-                           doubt + (doubt.empty() || slower.empty() ? "" : ", ") + slower, time});
+    row.insert(
+        row.end(),
+        {verified, !doubt.empty(), one.values_in(s.variant), reported_metrics(one, baseline, s.variant),
+         fmt::format("{}{}{}", doubt, doubt.empty() || slower.empty() ? "" : ", ", slower), time});
     out.row(std::move(row));
   }
 }

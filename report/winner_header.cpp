@@ -96,7 +96,7 @@ void write_winner_comments(const Query& query, const WinnerRules& rules, std::os
 std::string header_of(const Case& one, const VariantResult& winner, const StateFilter& filter,
                       const std::string& suffix) {
   const bool is_base = winner.variant == base_label;
-  const auto space = one.space();
+  const auto& space = one.space();
   const auto variant = space && !is_base ? space->variant(winner.variant) : std::nullopt;
   if (!space || (!is_base && !variant)) {
     throw Error("the macros of {} {} are not recorded; name its build directory with -C",

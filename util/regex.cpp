@@ -75,6 +75,18 @@ std::vector<std::string_view> Regex::first_groups(std::string_view text, size_t 
   return found;
 }
 
+std::string Regex::without_matches(std::string_view text) const {
+  // A pattern that matches empty text adds a space at each place.
+  std::string rest(2 * text.size() + 2, '\0');
+  size_t size = rest.size();
+  const auto bytes = [](const char* start) { return reinterpret_cast<PCRE2_SPTR>(start); };
+  if (pcre2_substitute(code_.get(), bytes(text.data()), text.size(), 0, PCRE2_SUBSTITUTE_GLOBAL, nullptr,
+                       nullptr, bytes(" "), 1, reinterpret_cast<PCRE2_UCHAR*>(rest.data()), &size) < 0)
+    return std::string(text);
+  rest.resize(size);
+  return rest;
+}
+
 std::string pattern_for(const std::string& name) {
   return R"(\Q)" + replace_all(name, R"(\E)", R"(\E\\E\Q)") + R"(\E\z)";
 }

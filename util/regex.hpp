@@ -22,6 +22,8 @@ public:
   size_t groups() const;
   // For each of the first `most` matches, the text of the first group that took part in it.
   std::vector<std::string_view> first_groups(std::string_view text, size_t most) const;
+  // The text with a space in place of each match.
+  std::string without_matches(std::string_view text) const;
 
 private:
   std::shared_ptr<pcre2_real_code_8> code_;

@@ -57,8 +57,9 @@ Turn BaseOutputs::compare(const State& state, const std::string& variant,
     if (!kept.repeats) {
       cause = fmt::format("base's {} differs from run to run", output.name);
     } else if (!difference.empty()) {
-      throw TurnFailure::of_wrong_output(
-          fmt::format("its output {} differs from base's: {}", output.name, difference));
+      throw TurnFailure::of_wrong_output(fmt::format("its {}{} differs from base's: {}",
+                                                     output.name == "standard output" ? "" : "output ",
+                                                     output.name, difference));
     } else if (kept.is_blank) {
       cause = fmt::format("base's {} is blank", output.name);
     } else {

@@ -58,12 +58,24 @@ OutputType type_that_fits(std::string_view bytes) {
   return OutputType::float64;
 }
 
+// A large value that recurs exactly is a mask, such as -1e9, and would hide every error in the others.
+double mean_size(const std::vector<double>& values) {
+  constexpr double least_mask = 1e4;
+  double total = 0;
+  double greatest = 0;
+  for (const double value : values)
+    greatest = std::isfinite(value) ? std::max(greatest, std::abs(value)) : greatest;
+  const auto is_greatest = [&](double value) { return std::abs(value) == greatest; };
+  const bool has_mask = greatest >= least_mask && std::ranges::count_if(values, is_greatest) > 1;
+  for (const double value : values)
+    total += std::isfinite(value) && !(has_mask && is_greatest(value)) ? std::abs(value) : 0;
+  return total / static_cast<double>(values.size());
+}
+
 // Returns the place of the first that differs, or their number.
 size_t first_differing_float(const std::vector<double>& of_base, const std::vector<double>& own,
                              double tolerance) {
-  double scale = 0;
-  for (const double value : of_base)
-    scale += std::isfinite(value) ? std::abs(value) / static_cast<double>(of_base.size()) : 0;
+  const double scale = mean_size(of_base);
   const auto agree = [&](double a, double b) {
     return a == b || (std::isnan(a) && std::isnan(b)) ||
            (std::isfinite(a) && std::abs(a - b) <= tolerance * (std::abs(a) + scale));
@@ -104,7 +116,7 @@ std::string difference_in_text(std::string_view of_base, std::string_view output
   if (theirs == expected.end() && ours == found.end()) return "";
   if (theirs == expected.end() || ours == found.end())
     return fmt::format("it has {} for {}", count_of(found.size(), "word"), expected.size());
-  return fmt::format("in line {} it has '{}' for '{}'", 1 + std::count(output.data(), ours->data(), '\n'),
+  return fmt::format("in line {} it has '{}' for '{}'", 1 + std::count(output.begin(), ours->begin(), '\n'),
                      one_line(*ours, 40), one_line(*theirs, 40));
 }
 

@@ -7,7 +7,9 @@ namespace tunedb {
 
 OutputRules::OutputRules(std::optional<double> given, const Goal& goal) : tolerance(given) {
   static const Regex names_an_error(
-      ".*(err|diff|devia|resid|accura|loss|ulp|snr|ssim|mismatch|(^|_)(r?mse|mae)($|_)).*");
+      "(?<![a-z])(max|mean|abs|rel)*(err|error|diff|difference|deviation|residual|accuracy|loss|ulp|p?snr|"
+      "ssim|mismatch|r?mse|mae)(e?s)?(?![a-z])",
+      Regex::Use::search);
   for (const Requirement& requirement : goal.requirements) {
     for (const Requirement::Operand& operand : requirement.operands) {
       if (!given && names_an_error.matches(lowercase(operand.metric)))

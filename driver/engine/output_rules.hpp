@@ -7,6 +7,10 @@
 
 namespace tunedb {
 
+// A verification's `check_note` ends in this if a flag set the tolerance, so that it holds for no search
+// without one.
+inline constexpr std::string_view note_of_tolerance_flag = "; --tolerance was given";
+
 // How closely a variant's output must agree with base's.
 struct OutputRules {
   // How far floats may differ. Without one, their type decides. If it is infinite, nothing is compared.

@@ -123,9 +123,12 @@ private:
     records.front().trial.build_time = finalist.build->seconds;
     records.front().notes.build_log = finalist.build->log;
     for (TrialRecord& record : records) {
-      if (!finalist.output || is_failure(record.trial.outcome)) continue;
-      record.trial.checked = finalist.output->checked;
-      record.trial.check_note = finalist.output->check_note;
+      if (is_failure(record.trial.outcome)) continue;
+      if (finalist.output) {
+        record.trial.checked = finalist.output->checked;
+        record.trial.check_note = finalist.output->check_note;
+      }
+      if (prepared_.options.tolerance) record.trial.check_note += note_of_tolerance_flag;
     }
     const bool has_run = !is_failure(records.front().trial.outcome);
     const Trial& last = store_turns(prepared_, policy.card(), verified_.fresh, states, std::move(records));

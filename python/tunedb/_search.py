@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import ast
-import os
 import re
 import signal
 import subprocess
-import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -34,26 +31,6 @@ class Result(NamedTuple):
     verified: bool
     checked: str | None
     row: dict[str, Any]
-
-
-def _file_that_declares(benchmark: Benchmark) -> str | None:
-    """Returns the function's file, if loading that file declares it."""
-    code = getattr(benchmark.function, "__code__", None)
-    file = str(getattr(benchmark.function, "__globals__", {}).get("__file__"))
-    if code is None or not file.endswith(".py") or os.path.abspath(file) != os.path.abspath(code.co_filename):
-        return None
-    with open(file, "rb") as source:
-        top = [node for node in ast.parse(source.read()).body if isinstance(node, ast.FunctionDef)]
-    lines = [node.decorator_list[0].lineno for node in top if node.decorator_list]
-    # An earlier search in the same script would end the loading before this function.
-    return (
-        os.path.abspath(file)
-        if code.co_firstlineno in lines and code.co_firstlineno < _first_search.get(file, 2**31)
-        else None
-    )
-
-
-_first_search: dict[str, int] = {}  # The top-level line of each script at which it first searched.
 
 
 def _show_progress(words: list[str]) -> None:
@@ -92,15 +69,9 @@ def search(function: Callable[..., object], **flags: object) -> Result:
     benchmark = next((one for one in reversed(benchmarks) if one.function is function), None)
     if benchmark is None:
         raise TypeError("tunedb.search takes a function that @tunedb.benchmark(...) decorates")
-    file = _file_that_declares(benchmark)
-    frame: Any = sys._getframe()
-    while frame := frame.f_back:
-        if frame.f_code.co_name == "<module>":
-            _first_search.setdefault(frame.f_globals.get("__file__"), frame.f_lineno)
-    if file is None:
-        from tunedb._standalone import write_standalone_file
+    from tunedb._standalone import write_standalone_file
 
-        file = write_standalone_file(benchmark, str(flags.get("C") or "."))
+    file = write_standalone_file(benchmark, str(flags.get("C") or "."))
     name = re.escape(benchmark.name) + "$"
     _show_progress(command_line("search", f=file, R=name, **flags))
     winners = rows("best", R=name, **{key: value for key, value in flags.items() if key in _SHARED_FLAGS})

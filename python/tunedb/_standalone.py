@@ -1,4 +1,4 @@
-"""Writes a benchmark that has no file of its own, as in a notebook, into one that a worker can load."""
+"""Writes a benchmark, with the present values of all that it names, into a file that a worker can load."""
 
 from __future__ import annotations
 
@@ -46,6 +46,7 @@ class _Writer:
 
     def __init__(self, function: Any, stem: str) -> None:
         self.module = function.__module__
+        self.script = function.__globals__ if str(function.__globals__.get("__file__")).endswith(".py") else {}
         self.stem = stem
         self.statements: list[str] = []
         self.names: set[str] = set()
@@ -81,6 +82,10 @@ class _Writer:
         for used in _globals_used_by(compile(text, name, "exec")):
             if used in scope and not used.startswith("__") and scope[used] is not getattr(builtins, used, self):
                 self.add(used, scope[used])
+        for part in ast.walk(node):
+            if isinstance(part, ast.Attribute) and isinstance(part.value, ast.Name):
+                module = f"{getattr(scope.get(part.value.id), '__name__', '')}.{part.attr}"
+                self.statements += [f"__import__({module!r})"] * (module in sys.modules)
         if isinstance(node, ast.Lambda):
             self.statements.append(f"{name} = {text}")
         else:
@@ -100,19 +105,24 @@ class _Writer:
             def persistent_id(self, part: Any) -> str | None:
                 if not writer.is_own(part):
                     return None
+                if part.__name__ == "<lambda>":
+                    raise TypeError("a lambda in it has no lasting name")
                 writer.add(part.__name__, part)
                 return str(part.__name__)
 
         try:
             Pickler(data).dump(value)
         except (TypeError, AttributeError, pickle.PicklingError) as error:
+            # A queue or a compiled kernel of a script is made again by the script's own lines.
+            if name in self.script and self.script[name] is value:
+                return f"_variables_of({os.path.abspath(self.script['__file__'])!r})[{name!r}]"
             raise Error(f"{name} cannot be passed to another process ({error}); make it inside the function") from None
         with open(f"{self.stem}.{name}.pickle", "wb") as file:
             file.write(data.getvalue())
         return f"_load({name!r})"
 
 
-_PREAMBLE = """import os, pickle, sys
+_PREAMBLE = """import contextlib, functools, os, pickle, sys
 sys.path[:0] = {paths!r}
 os.chdir({folder!r})
 import tunedb
@@ -120,6 +130,14 @@ import tunedb
 def _load(name):
     with open(f"{{__file__[:-3]}}.{{name}}.pickle", "rb") as file:
         return type("Reader", (pickle.Unpickler,), {{"persistent_load": lambda _, key: globals()[key]}})(file).load()
+
+@functools.cache
+def _variables_of(script):
+    scope, declared = {{"__name__": "tunedb_script", "__file__": script}}, len(tunedb._benchmark.benchmarks)
+    with open(script, "rb") as file, contextlib.suppress(tunedb._search.SearchReached):
+        exec(compile(file.read(), script, "exec"), scope)
+    del tunedb._benchmark.benchmarks[declared:]
+    return scope
 """
 
 

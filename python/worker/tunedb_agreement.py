@@ -9,6 +9,7 @@ from tunedb_arrays import Array, Contents
 
 # Contents are compared so many elements at a time, so that the comparison itself needs little memory.
 _CHUNK = 1 << 20
+_LEAST_MASK = 1e4
 
 
 def _chunks(contents: Contents) -> Iterator[slice]:
@@ -32,11 +33,16 @@ def is_blank(contents: Contents) -> bool:
 
 
 def _mean_size(array: Array, contents: Contents) -> float:
-    total = 0.0
-    for at in _chunks(contents):
-        sizes = abs(array.widened(contents[at]))
-        total += float(sizes[sizes < math.inf].sum())
-    return total / len(contents)
+    """A large value that recurs exactly is a mask, such as -1e9, and would hide every error in the others."""
+
+    def finite_sizes() -> Iterator[Contents]:
+        parts = (abs(array.widened(contents[at])) for at in _chunks(contents))
+        return (sizes[sizes < math.inf] for sizes in parts)
+
+    greatest = max((float(sizes.max()) for sizes in finite_sizes() if len(sizes)), default=0)
+    has_mask = greatest >= _LEAST_MASK and sum(int((sizes == greatest).sum()) for sizes in finite_sizes()) > 1
+    limit = greatest if has_mask else math.inf
+    return sum(float(sizes[sizes < limit].sum()) for sizes in finite_sizes()) / len(contents)
 
 
 def _index_text(place: int, shape: list[int]) -> str:

@@ -20,6 +20,7 @@ Plain = Union[int, float, str]
 _MOST_VALUES = 10_001
 # These arguments of the decorator say what is tried and what wins, and change no result.
 _NOT_CODE = ("parameters", "axes", "variants", "states", "where", "require", "objective")
+_CALLS_THAT_ONLY_LIST = {"range", "list", "tuple", "dict", "set", "sorted", "zip", "product", "itertools.product"}
 
 
 def plain_value(value: object) -> Plain:
@@ -120,6 +121,12 @@ class Declared:
         }
 
 
+def _makes_objects(argument: ast.AST) -> bool:
+    """An object can change while its name, which stands for it in the results, stays the same."""
+    calls = (ast.unparse(node.func) for node in ast.walk(argument) if isinstance(node, ast.Call))
+    return not set(calls) <= _CALLS_THAT_ONLY_LIST
+
+
 def _code_of(source: bytes, last_line: int | None) -> str:
     """Returns a file's code without its comments and its spaces to search, so that widening one keeps a sweep."""
     tree = ast.parse(source)
@@ -127,7 +134,9 @@ def _code_of(source: bytes, last_line: int | None) -> str:
     for node in ast.walk(tree):
         for decorator in getattr(node, "decorator_list", ()):
             if isinstance(decorator, ast.Call) and ast.unparse(decorator.func) in ("tunedb.benchmark", "benchmark"):
-                decorator.keywords = [keyword for keyword in decorator.keywords if keyword.arg not in _NOT_CODE]
+                decorator.keywords = [
+                    keyword for keyword in decorator.keywords if keyword.arg not in _NOT_CODE or _makes_objects(keyword)
+                ]
     return ast.dump(tree)
 
 

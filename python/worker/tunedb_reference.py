@@ -22,7 +22,7 @@ OUTPUT = "output"  # Base writes it, and its result does not depend on what it h
 UPDATED = "updated"  # Base both reads and writes it.
 
 _MOST_PROBED = 8
-_SCRATCH_NAME = re.compile(r"(?<![a-z])(tmp|temp|scratch\w*|work(space)?|partials?)(?![a-z])")
+_SCRATCH_NAME = re.compile(r"(?<![a-z])(tmp|temp_storage|scratch\w*|work(space)?|partials?)(?![a-z])")
 
 
 def pattern_for(array: Array, result: Contents) -> Contents:

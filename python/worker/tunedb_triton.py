@@ -43,6 +43,13 @@ def _widened(configs: list[Any]) -> list[Any]:
     return [table.config_with(configs, texts) for texts in others if texts not in listed]
 
 
+def _code_of_grid(grid: object) -> str:
+    """A grid that is a function decides how much of the work each config does."""
+    code = getattr(grid, "__code__", None)
+    constants = code and [value for value in code.co_consts if not isinstance(value, type(code))]
+    return repr(code and (code.co_code, code.co_names, constants))
+
+
 def _timer_library() -> str | None:
     """Triton's interpreter needs no driver, and is then timed on the CPU."""
     try:
@@ -99,6 +106,7 @@ class _Tuning:
             "name": name,
             "source": source,
             "model": model,
+            "grid": _code_of_grid(self.keywords.get("grid")),
             "version": triton.__version__ + "-interpreted" * (os.environ.get("TRITON_INTERPRET", "0") != "0"),
             "card": triton.runtime.driver.active.get_current_device() if self.library else None,
             "configs": [pairs(texts, names) for texts in all_texts],

@@ -39,7 +39,7 @@ void add_case_tiles(Page& page, const ChosenCase& chosen) {
     if (!winner->unverified_rival.empty())
       page.note(fmt::format("{} scores higher, but has not been verified.", winner->unverified_rival));
   }
-  const auto space = one.space();
+  const auto& space = one.space();
   if (!winner || variant == base_label || !space || !space->variant(variant)) return;
   try {
     Document header;

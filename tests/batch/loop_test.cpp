@@ -66,7 +66,7 @@ TEST_CASE("on a CPU, base and the variants alternate within each state, and base
   Words launches = project.logged("launch");
   REQUIRE(launches.size() == 4 + 1 + 4 * 2 * 64);
   launches.erase(launches.begin(), launches.begin() + 4);
-  launches.erase(launches.begin() + 4 * 64);
+  launches.erase(launches.begin() + 4L * 64);
   // A round is four launches of each of the four.
   for (auto round = launches.begin(); round != launches.end(); round += 16)
     CHECK(std::count(round, round + 16, "launch 10") == 4);

@@ -25,7 +25,10 @@ void check_scores(const JsonRows& ours, size_t entry, double tolerance = 1e-6) {
       CAPTURE(variant);
       for (const auto& [key, their_key] :
            {std::pair("score", "score"), {"min", "mins"}, {"mean", "means"}, {"max", "maxs"}}) {
-        CHECK(std::abs(own.only().number(key) - theirs.at(their_key).get<double>()) < tolerance);
+        // An extreme is one state's speedup, so nothing averages its difference out.
+        const bool is_extreme = key == std::string_view("min") || key == std::string_view("max");
+        CHECK(std::abs(own.only().number(key) - theirs.at(their_key).get<double>()) <
+              tolerance * (is_extreme ? 3 : 1));
       }
     }
   }

@@ -40,12 +40,11 @@ TEST_CASE("a search of the bundled CUDA histogram ends in a verified winner") {
   // A context and the timer take 550 MiB, so the largest state does not fit.
   const SimulatedMachine machine(exclusive_card + Words{"SIMCUDA_MEMORY_MIB=800"});
   const Words place = {"-C", folder.path(), "-R", "cuda.bench.histogram.even"};
-  succeed(
-      Words{"search", "-j", "1", "-a", "Bins=128", "-a", "Entropy=1.000", "--where",
-            "tpb in (384, 896, 1024) and ipt == 16 and vec == 2 and laid == 0 and ld == 1 and rle == 1 and "
-            "ws == 0 and mem == 1"} +
-          place,
-      machine.environment());
+  succeed(Words{"search", "-j", "1", "-a", "Bins=128", "-a", "Entropy=1.000", "--where",
+                "tpb in (384, 896, 1024) and ipt == 16 and vec == 2 and laid == 0", "--where",
+                "ld == 1 and rle == 1 and ws == 0 and mem == 1"} +
+              place,
+          machine.environment());
   // Each call launches 256 threads that clear the bins, and then the policy's, which for base are 768.
   check_verified_winner(place, "tpb_384.ipt_16.vec_2.laid_0.ld_1.rle_1.ws_0.mem_1",
                         (256.0 + 768) / (256 + 384));

@@ -60,6 +60,17 @@ TEST_CASE("an output that differs from run to run, or is empty, is reported as n
   }
 }
 
+TEST_CASE("a result on the line of the time is compared") {
+  const Project project("tunedb.toml", R"toml([[benchmark]]
+name = "sum"
+run = "echo start; echo sum=$((9 + {k} / 3)) took $((6 / {k})) ms"
+parameters = { k = [1, 2, 3] }
+outputs = ["-"]
+metrics.time = { regex = 'took (\S+) ms', unit = "ms" }
+)toml");
+  CHECK_HAS(project.ok({"search"}).out, "k_2 wins");
+}
+
 TEST_CASE("prepare runs before every run, and is not timed") {
   const Project project("tunedb.toml",
                         "[[benchmark]]\nname = 'p'\nprepare = 'sleep 0.3; touch ready'\nrun = 'rm ready'\n");
@@ -83,6 +94,8 @@ TEST_CASE("floats in a file may differ by their type's tolerance, and integers m
           .empty());
   CHECK(difference(std::vector{1000., 5.}, std::vector{1001., 5.}) == "at element 0 it has 1001 for 1000");
   CHECK(difference(std::vector{1.1F, 2.2F, 3.3F, 9.9F}, std::vector{1.1F, 2.2001F, 3.3F, 9.9F}).empty());
+  CHECK(difference(std::vector{-1e9F, 1.1F, -1e9F, 0.F}, std::vector{-1e9F, 0.F, -1e9F, 0.F}) ==
+        "at element 1 it has 0 for 1.1");
   CHECK(difference(std::vector{100'000, 5}, std::vector{100'001, 5}) == "at byte 0 it has 161 for 160");
   CHECK(difference(std::vector{1, 5}, std::vector{1}) == "it has 4 bytes for 8");
 }

@@ -88,6 +88,49 @@ TEST_CASE("a tolerance, or a requirement on an error, lets variants trade accura
   check_refused(project.run({"search", "-f", "b.py", "--tolerance", "much"}), 2, {"--tolerance"});
 }
 
+TEST_CASE(
+    "neither a mask, a name, an unrelated requirement nor an earlier --tolerance lets a wrong variant win") {
+  const Project project =
+      benchmark_with(R"(    a, temp, edge = np.random.rand(64, 8), np.empty((64, 8)), np.empty(8)
+    a[:, 0] = -1e9
+    def launch():
+        edge[:], temp[:] = a[0], a
+        temp[40:, 1:] *= k != 3
+        return {"time": 1 / k, "bytes_transferred": 1}
+    return launch)",
+                     "require='bytes_transferred < 9'");
+  CHECK(winner_of_search(project, {"--tolerance", "none"}).at("variant") == "k_3");
+  const JsonRow winner = winner_of_search(project);
+  CHECK(winner.at("variant") == "k_2");
+  CHECK(winner.at("checked") == "base");
+}
+
+TEST_CASE("an edit of a listed object, or of a script's variable, is measured") {
+  const Project project("b.py", R"(import tunedb, types
+def named(name, seconds): return types.SimpleNamespace(__name__=name, seconds=seconds)
+@tunedb.benchmark(parameters={"k": [named("a", 3), named("b", 1)]})
+def f(k): return lambda: {"time": k.seconds}
+)");
+  CHECK(winner_of_search(project).at("variant") == "k_b");
+  project.write("b.py", replace_all(read_file(project.path() / "b.py"), "\"b\", 1", "\"b\", 9"));
+  CHECK(winner_of_search(project).at("variant") == "base");
+
+  project.write("script.py", R"(import os.path, threading, tunedb
+best, lock = 1, threading.Lock()
+@tunedb.benchmark(parameters={"k": [1, 2, 3]})
+def g(k): return lambda: {"time": 1 + abs(k - best) + lock.locked() + os.path.exists("none")}
+winners = []
+for best in (3, 2):
+    winners.append(tunedb.search(g).parameters["k"])
+print("winners", winners)
+)");
+  CHECK_HAS(
+      output_of({"env", "PYTHONPATH=" + (source_folder() / "python").string(),
+                 "PATH=" + program().parent_path().string() + ":/usr/bin", "python3", "-B", "script.py"},
+                project.path()),
+      "winners [3, 2]");
+}
+
 TEST_CASE("if most variants disagree with base, none is blamed") {
   const Project project =
       benchmark_with("  return lambda: {'time': 1 / k, 'y': np.arange(9) + k}", "", "range(1, 30)");

@@ -110,9 +110,7 @@ TEST_CASE("ab names what crashes, hangs, is missing or does not build, and the g
   const Words one_state = {"ab", "HEAD~1", ".", "-a", "N=1"};
   CHECK_HAS(project.rows(one_state + Words{"--run-timeout", "2"}, on_cpu).only().at("reason"),
             "CMP failed: no end after");
-  const JsonRow late =
-      project.rows(one_state + Words{"--time-limit", "15", "--run-timeout", "60"}, on_cpu).only();
-  CHECK_HAS(late.at("reason"), "the time was up");
+  check_refused(project.run(one_state + Words{"--time-limit", "6"}, on_cpu), 1, {"the time was up"});
 
   write_file(project.sources / "k.cpp", "#error not today\n");
   const JsonRows unbuilt =

@@ -100,6 +100,15 @@ TEST_CASE("a config that faults, crashes or hangs is recorded, and the same comm
   }
 }
 
+TEST_CASE("an edit of the grid, by which the winner skips work, has its key tuned again") {
+  const TritonProject project;
+  const Words few = {"BLOCKS=8 16 32"};
+  CHECK(project.tune({"80"}, few).out == "80 32 4 True\n");
+  project.write("program.py", replace_all(read_file(project.path() / "program.py"),
+                                          R"(triton.cdiv(n, meta["BLOCK"]))", R"(n // meta["BLOCK"])"));
+  CHECK(project.tune({"80"}, few).out == "80 16 4 True\n");
+}
+
 TEST_CASE("a first config that disagrees with the others is named") {
   const TritonProject project;
   project.write("program.py", replace_all(read_file(project.path() / "program.py"), "(8, 4)", "(4,)"));

@@ -47,7 +47,7 @@ constexpr uint64_t architecture_specific_flag = 1 << 20;
 template <class Header>
 std::string_view take_record(std::string_view& bytes, Header& header) {
   header = {};
-  if (bytes.size() >= sizeof header) std::memcpy(&header, bytes.data(), sizeof header);
+  if (bytes.size() >= sizeof header) bytes.copy(reinterpret_cast<char*>(&header), sizeof header);
   if (header.header_bytes < sizeof header || header.header_bytes > bytes.size() ||
       header.body_bytes > bytes.size() - header.header_bytes) {
     throw Error("its device code is cut short");

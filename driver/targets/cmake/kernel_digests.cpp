@@ -18,7 +18,7 @@ std::string_view part_of(std::string_view bytes, uint64_t offset, uint64_t size)
 template <class Record>
 Record record_at(std::string_view bytes, uint64_t offset) {
   Record record{};
-  std::memcpy(&record, part_of(bytes, offset, sizeof record).data(), sizeof record);
+  part_of(bytes, offset, sizeof record).copy(reinterpret_cast<char*>(&record), sizeof record);
   return record;
 }
 

@@ -112,7 +112,7 @@ std::vector<OutputFile> CommandSampler::output_files(const fs::path& folder) con
   for (const std::string& name : benchmark_.outputs) {
     std::string path = name;
     for (const auto& [placeholder, value] : values_)
-      path = replace_all(path, '{' + placeholder + '}', text_of(value));
+      path = replace_all(path, fmt::format("{{{}}}", placeholder), text_of(value));
     files.push_back(name == "-" ? OutputFile{"standard output", folder / "printed"}
                                 : OutputFile{name, benchmark_.folder / path});
   }

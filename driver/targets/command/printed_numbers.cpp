@@ -33,11 +33,8 @@ std::string no_match_cause(const MetricPattern& metric, std::string_view output)
 }
 
 std::string without_metrics(const std::vector<MetricPattern>& metrics, std::string_view text) {
-  std::string rest;
-  for (const std::string_view line : split(text, '\n')) {
-    const auto is_in_line = [&](const MetricPattern& metric) { return metric.regex.matches(line); };
-    rest.append(std::ranges::any_of(metrics, is_in_line) ? "" : line) += '\n';
-  }
+  std::string rest(text);
+  for (const MetricPattern& metric : metrics) rest = metric.regex.without_matches(rest);
   return rest;
 }
 

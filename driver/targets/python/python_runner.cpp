@@ -90,7 +90,7 @@ private:
     if (!turn || turn->skip_reason) return turn;
     is_traced_ = false;
     const std::optional<Turn> timed = take(samples);
-    if (!timed) return timed;
+    if (!timed) return std::nullopt;
     turn->append(*timed);
     held_.has_samples = held_.has_samples || samples > 0;
     if (held_.worker->uses_gpu() && request_.card.device.is_cpu)

@@ -25,6 +25,7 @@ TritonProgram::TritonProgram() : process_(getppid()) {
   const auto kernel = nlohmann::json::parse(read_line(INFINITY).value_or(""));
   name = kernel["name"];
   source = kernel["source"];
+  grid = kernel["grid"];
   model = kernel["model"];
   version = kernel["version"];
   if (!kernel["card"].is_null()) card = kernel["card"].get<int>();

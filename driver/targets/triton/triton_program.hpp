@@ -22,6 +22,7 @@ public:
 
   std::string name;
   std::string source;       // A digest.
+  std::string grid;         // The code of the function that gives its grid, if there is one.
   std::string model;        // The GPU's name, as PyTorch gives it.
   std::string version;      // Triton's.
   std::optional<int> card;  // There is none under Triton's interpreter.

@@ -1,6 +1,7 @@
 #include "driver/targets/triton/triton_target.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "driver/processes/process_events.hpp"
 #include "util/hash.hpp"
@@ -123,11 +124,18 @@ TritonTarget::TritonTarget(TritonProgram& program, const MeasuringOptions& optio
   space.python_literals["source"] = program.source;
   space.python_literals["model"] = program.model;
   key_of_base_ = "base at " + identity(key);
+  // With another grid or tolerance, other configs may be right, so the key is tuned again.
+  const std::string checks = digest(fmt::format("{} {}", program.grid, options.tolerance.value_or(-1)));
+  const std::string earlier = std::exchange(space.python_literals["checks at " + identity(key)], checks);
+  has_outdated_results =
+      space.python_literals.contains(key_of_base_) || (!earlier.empty() && earlier != checks);
+  if (earlier != checks) space.python_literals.erase(key_of_base_);
   for (const size_t config : program.allowed) {
     const auto label = space.python_literals.find(key_of_base_);
     if (!base_ && label != space.python_literals.end() && label->second == space.label(variants_[config]))
       set_base(config);
   }
+  if (!base_) space.python_literals.erase(key_of_base_);
 }
 
 size_t TritonTarget::config_of(const Variant& variant) const {

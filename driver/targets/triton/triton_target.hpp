@@ -19,6 +19,9 @@ public:
   std::optional<size_t> base() const { return base_; }
   void set_base(size_t config);
 
+  // Whether the stored results of this key are void, if it has no base.
+  bool has_outdated_results = false;
+
 private:
   class Kernel;
 

@@ -39,10 +39,9 @@ std::vector<OutputFile> vectors_in(const fs::path& folder) {
 // Equal inputs show nothing, so a vector that the launch changes must have been compared.
 bool has_compared_an_output(const Turn& compared, const fs::path& folder) {
   const std::vector<fs::path> changed = files_under(folder, ".changed");
-  return compared.checked == "base" &&
-         (changed.empty() || std::ranges::any_of(changed, [&](const fs::path& mark) {
-            return contains(compared.check_note + ',', "vector " + mark.stem().string() + ',');
-          }));
+  return compared.checked == "base" && std::ranges::any_of(changed, [&](const fs::path& mark) {
+           return contains(compared.check_note + ',', "vector " + mark.stem().string() + ',');
+         });
 }
 
 // The steps of `check_device_vectors`.
@@ -120,8 +119,8 @@ private:
       has_compared = true;
       if (program.label.empty() && !has_compared_an_output(compared, folder.path()))
         program.verdict = {.check_note =
-                               "the vectors that base writes hold no number, differ from run to run, or hold "
-                               "addresses or padding"};
+                               "base changes no vector, or only such as hold no number, differ from run to "
+                               "run, or hold addresses or padding"};
     } catch (const TurnFailure& failure) {
       program.verdict = {.failure =
                              TurnFailure::of_wrong_output(state_failure_cause(failure.what(), state.point))};
