@@ -19,12 +19,22 @@ public:
     out_ << line << '\n' << std::flush;
   }
 
+  // These give medians, and not levels, so that they continue the series that the scripts began.
   void write_base(const WorkloadResults& results) const {
-    for (const Speedup& own : results.baseline().speedups(results.as_case().attempts(base_label))) {
+    if (!is_wanted_) return;
+    const Attempts& attempts = results.as_case().attempts(base_label);
+    std::map<std::string, std::vector<double>> medians;
+    for (const auto& [sweep, trial] : attempts) {
+      for (const Measurement& one : trial->measurements) {
+        const State& state = sweep->states[one.state];
+        medians[cccl_state_name(sweep->benchmark, sweep->subbenches[state.subbench].name, state.point)]
+            .push_back(one.has_samples() ? median(sweep->samples(one).times) : one.center);
+      }
+    }
+    for (const Speedup& own : results.baseline().speedups(attempts)) {
       const Baseline::WeightedState& state = results.baseline().states()[own.state];
-      write(fmt::format("&&&& PERF {} {} -sec",
-                        cccl_state_name(state.sweep->benchmark, state.subbench_name(), state.point()),
-                        own.time));
+      const std::string name = cccl_state_name(state.sweep->benchmark, state.subbench_name(), state.point());
+      write(fmt::format("&&&& PERF {} {} -sec", name, median(medians.at(name))));
     }
   }
 
