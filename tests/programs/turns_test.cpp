@@ -94,10 +94,10 @@ def k(x):
 }
 
 TEST_CASE("a pause of tunedb is no sample, and no time-out") {
-  // The times are real. The first process of the variant suspends tunedb, and wakes it later.
+  // The times are real. The first untraced process of the variant suspends tunedb, and wakes it later.
   const Project project("tunedb.toml", R"([[benchmark]]
 name = "paused"
-run = "if [ {x} = 2 ] && mkdir mark; then kill -STOP $PPID; sleep 6; kill -CONT $PPID; sleep 0.1; fi"
+run = "if [ {x} = 2 ] && grep -q 'TracerPid:.0' /proc/$$/status && mkdir mark; then kill -STOP $PPID; sleep 6; kill -CONT $PPID; sleep 0.1; fi"
 parameters = { x = [1, 2] }
 )");
   project.ok({"run", "--run-timeout", "5"});
