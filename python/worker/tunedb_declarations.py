@@ -11,7 +11,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import Any, Union
 
-from tunedb_libraries import is_installed
+from tunedb_libraries import is_installed, is_safe_to_fork
 
 import tunedb
 
@@ -149,4 +149,5 @@ def describe_file(source: bytes, last_line: int | None, declared: Iterable[Decla
         "python": sys.version + sys.prefix,
         "installed": [path for path in paths if isinstance(path, str) and path.isascii() and is_installed(path)],
         "may_use_gpu": "tunedb.cuda" in sys.modules or "cupy" in sys.modules,
+        "starts_a_device": not is_safe_to_fork(),
     }

@@ -70,6 +70,14 @@ def has_threads_or_devices() -> bool:
     return len(os.listdir("/proc/self/task")) > 1
 
 
+def is_safe_to_fork() -> bool:
+    """A library that is ready for forks, as OpenBLAS is, ends its threads before the first, so this makes one."""
+    if (pid := os.fork()) == 0:
+        os._exit(0)
+    os.waitpid(pid, 0)
+    return not has_threads_or_devices()
+
+
 def import_ahead(recorded: str) -> bool:
     """Makes a recorded import, and returns whether that worked and this process may still be forked."""
     name, parts, variables, path = json.loads(recorded)
@@ -81,8 +89,4 @@ def import_ahead(recorded: str) -> bool:
     except (Exception, SystemExit):
         return False
     _set_variables(variables_before)
-    # A library that is ready for forks, as OpenBLAS is, ends its threads before the first.
-    if (pid := os.fork()) == 0:
-        os._exit(0)
-    os.waitpid(pid, 0)
-    return not has_threads_or_devices()
+    return is_safe_to_fork()

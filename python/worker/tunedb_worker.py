@@ -97,7 +97,7 @@ class Worker:
             return {**described, "libraries": self.imports, "search_path": self.search_path}
         if "prepare" in request:
             self.prepare(self.declared[request["prepare"]], request)
-            return {}
+            return {"is_worth_reusing": self.is_worth_reusing()}
         assert self.sampler is not None
         if self.sampler.timed_call is None:
             with self.untimed_work():
@@ -105,8 +105,10 @@ class Worker:
             if self.leftovers and self.leftovers.may_inherit():
                 return {"may_inherit": True}
         turn = self.sampler.take_turn(request["samples"], request["core"], request["checks_again"])
-        is_worth_reusing = self.starts_slowly and self.leftovers is not None and self.leftovers.allows_another()
-        return {**turn, "is_worth_reusing": is_worth_reusing}
+        return {**turn, "is_worth_reusing": self.is_worth_reusing()}
+
+    def is_worth_reusing(self) -> bool:
+        return self.starts_slowly and self.leftovers is not None and self.leftovers.allows_another()
 
     def prepare(self, declared: declarations.Declared, request: Message) -> None:
         values = request["values"]

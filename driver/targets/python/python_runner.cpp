@@ -8,12 +8,14 @@ namespace tunedb {
 // Base or a variant, in one worker for all its states.
 class PythonRunner::WorkerSampler : public Sampler {
 public:
-  WorkerSampler(PythonRunner& runner, const Runnable& program, SamplerRequest request)
+  // A spare one prepares base's values in a worker that is meant for variants.
+  WorkerSampler(PythonRunner& runner, const Runnable& program, SamplerRequest request, bool is_spare = false)
       : runner_(runner),
         parameters_(runner.benchmark_.values_of(
             program.artifact ? &static_cast<const PythonVariant&>(*program.artifact).variant : nullptr)),
         request_(std::move(request)),
-        key_(request_.card.index, !program.artifact) {}
+        key_(request_.card.index, !program.artifact && !is_spare),
+        is_spare_(is_spare) {}
 
   ~WorkerSampler() override {
     if (!held_.worker || !is_sound_ || !request_.may_reuse_process) return;
@@ -31,11 +33,11 @@ public:
     state_ = state;
     skip_reason_ = is_base() ? std::nullopt : runner_.benchmark_.reason_to_skip(parameters_, state.point);
     if (skip_reason_) return;
-    is_traced_ = runner_.opened_.dependencies.is_trace_due(traced_run());
+    is_traced_ = !is_spare_ && runner_.opened_.dependencies.is_trace_due(traced_run());
     arguments_ = parameters_;
     for (const Coordinate& coordinate : state.point)
       arguments_.emplace_back(unmarked(coordinate.axis), runner_.benchmark_.value_on_axis(coordinate));
-    if (!held_.worker && request_.may_reuse_process) take_idle_worker();
+    if (!held_.worker && request_.may_reuse_process && !is_spare_) take_idle_worker();
     prepare();
   }
 
@@ -132,6 +134,7 @@ private:
   NamedValues parameters_;
   SamplerRequest request_;
   IdleKey key_;
+  bool is_spare_;
   State state_;
   bool is_traced_ = false;  // Whether its preparation and first launch in this state are traced.
   NamedValues arguments_;   // The parameters, and the present state's coordinates.
@@ -142,6 +145,15 @@ private:
 
 std::unique_ptr<Sampler> PythonRunner::start_sampler(const Runnable& program, const SamplerRequest& request) {
   return std::make_unique<WorkerSampler>(*this, program, request);
+}
+
+void PythonRunner::start_spare_worker(const SamplerRequest& request) {
+  try {
+    WorkerSampler(*this, {}, request, true).set_up(request.states.front());
+  } catch (const TurnFailure&) {
+    // Base's own worker shows the failure.
+    return;
+  }
 }
 
 bool PythonRunner::lacks_output_of_base(const State& state) {

@@ -32,6 +32,9 @@ public:
   std::unique_ptr<Sampler> start_sampler(const Runnable& program, const SamplerRequest& request) override;
   size_t variants_at_once() const override { return workers_for_variants_; }
   void end_idle_processes(const Card& card) override;
+  // Has a new worker prepare base's values, and keeps it for a variant if that took long. Any thread may call
+  // it.
+  void start_spare_worker(const SamplerRequest& request);
 
 private:
   class WorkerSampler;

@@ -1,11 +1,13 @@
 #include "driver/targets/python/python_target.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "driver/processes/process_events.hpp"
 #include "driver/search/allowed.hpp"
 #include "driver/targets/declared/source_files.hpp"
 #include "driver/targets/python/python_runner.hpp"
+#include "util/time_limit.hpp"
 
 namespace tunedb {
 namespace {
@@ -78,6 +80,9 @@ public:
                                   : 1 + static_cast<size_t>(std::ranges::count(options.devices, ','));
     const size_t workers = std::max<size_t>(1, options.jobs / (is_for_gpu ? used_cards : 1));
     runner_.emplace(benchmark, *this, [&file](const Card& card) { return file.new_worker(card); }, workers);
+    // The memory that a worker needs is not known yet, so they are few, and never on a card.
+    if (file.declared().starts_a_device && options.builds_variants && !is_for_gpu && workers > 1)
+      spare_workers_ = 2;
   }
 
   ~OpenPythonBenchmark() override { events_.stop_all(); }
@@ -86,10 +91,28 @@ public:
   Runner& runner() override { return *runner_; }
   EventLoop& events() override { return events_; }
 
+  // A process's first kernel takes PoCL several times as long as its next. The variants' workers get that
+  // behind them while base is traced, when the other cores are idle.
+  bool trace_base(const SamplerRequest& request) override {
+    std::vector<std::future<void>> spares(std::exchange(spare_workers_, 0));
+    for (std::future<void>& spare : spares) {
+      spare = std::async(std::launch::async, [&, deadline = time_limit()] {
+        const TimeLimitScope limit(deadline);
+        runner_->start_spare_worker(request);
+      });
+    }
+    const bool has_worked = TargetBenchmark::trace_base(request);
+    std::ranges::for_each(spares, &std::future<void>::get);
+    if (has_worked || spares.empty()) return has_worked;
+    runner_->end_idle_processes(request.card);
+    return TargetBenchmark::trace_base(request);
+  }
+
 private:
   ProcessEvents events_;
   PythonCompiler compiler_;
   std::optional<PythonRunner> runner_;
+  size_t spare_workers_ = 0;
 };
 
 }  // namespace

@@ -73,6 +73,7 @@ PythonDeclarations PythonWorker::describe() {
   }
   PythonDeclarations declared{
       .code = answer["code"], .python = answer["python"], .may_use_gpu = answer["may_use_gpu"]};
+  declared.starts_a_device = answer["starts_a_device"];
   declared.libraries = answer["libraries"].dump();
   declared.search_path = answer["search_path"];
   for (const Json& path : answer["installed"]) declared.installed.emplace_back(path.get<std::string>());
@@ -98,6 +99,7 @@ std::optional<std::string> PythonWorker::prepare(const Preparation& wanted, cons
   for (const auto& named : wanted.values)
     std::visit([&](const auto& value) { request["values"][named.first] = value; }, named.second);
   const Json answer = Json::parse(ask(request.dump(-1, ' ', false, Json::error_handler_t::replace), timeout));
+  is_worth_reusing_ = answer.value("is_worth_reusing", false);
   return answer.contains("skip") ? std::optional<std::string>(answer["skip"]) : std::nullopt;
 }
 

@@ -11,6 +11,7 @@ struct PythonDeclarations {
   std::string code;    // It lacks the comments, and what the decorators say is to be tried.
   std::string python;  // The interpreter's version and place.
   bool may_use_gpu = false;
+  bool starts_a_device = false;     // Whether loading it starts what no fork inherits, as OpenCL is.
   std::vector<fs::path> installed;  // The modules of Python and its packages that it imports.
   // These two are JSON: the installed libraries that it imports, and the `sys.path` that it started with.
   std::string libraries;
