@@ -5,15 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from tunedb_arrays import Array, Contents
+from tunedb_arrays import Array, Contents, chunks
 
-# Contents are compared so many elements at a time, so that the comparison itself needs little memory.
-_CHUNK = 1 << 20
 _LEAST_MASK = 1e4
-
-
-def _chunks(contents: Contents) -> Iterator[slice]:
-    return (slice(start, start + _CHUNK) for start in range(0, len(contents), _CHUNK))
 
 
 def equal_places(a: Contents, b: Contents) -> Contents:
@@ -21,22 +15,22 @@ def equal_places(a: Contents, b: Contents) -> Contents:
 
 
 def are_equal(a: Contents, b: Contents) -> bool:
-    return len(a) == len(b) and all((a[at] == b[at]).all() or equal_places(a[at], b[at]).all() for at in _chunks(a))
+    return len(a) == len(b) and all((a[at] == b[at]).all() or equal_places(a[at], b[at]).all() for at in chunks(a))
 
 
 def is_blank(contents: Contents) -> bool:
     """Tells whether a wrong kernel could well give these contents too, because they are constant or hold no number."""
     if len(contents) == 1:
         return not 0 < abs(contents[0].item()) < math.inf
-    has_numbers = "bool" in str(contents.dtype) or bool((abs(contents) < math.inf).any())
-    return not has_numbers or bool((contents == contents[0]).all())
+    has_numbers = "bool" in str(contents.dtype) or any((abs(contents[at]) < math.inf).any() for at in chunks(contents))
+    return not has_numbers or all((contents[at] == contents[0]).all() for at in chunks(contents))
 
 
 def _mean_size(array: Array, contents: Contents) -> float:
     """A large value that recurs exactly is a mask, such as -1e9, and would hide every error in the others."""
 
     def finite_sizes() -> Iterator[Contents]:
-        parts = (abs(array.widened(contents[at])) for at in _chunks(contents))
+        parts = (abs(array.widened(contents[at])) for at in chunks(contents))
         return (sizes[sizes < math.inf] for sizes in parts)
 
     greatest = max((float(sizes.max()) for sizes in finite_sizes() if len(sizes)), default=0)
@@ -59,18 +53,18 @@ def difference(array: Array, found: Contents, accepted: list[Contents], toleranc
     Each element must agree with that of one of the `accepted` contents. A float may differ by `tolerance` of its own
     size plus the mean size of base's, since a sum near zero has the rounding error of its large terms.
     """
-    accepted = [array.to_device(contents) for contents in accepted]
+    accepted = list(map(array.to_device, accepted))
     if are_equal(found, accepted[0]):
         return ""
     scale = 0.0 if tolerance is None else _mean_size(array, accepted[-1])
     count, first = 0, 0
-    for at in _chunks(found):
+    for at in chunks(found):
         is_wrong = True
         for contents in accepted:
             agrees = equal_places(found[at], contents[at])
             if tolerance is not None:
-                own, expected = array.widened(found[at]), array.widened(contents[at])
-                gap = abs(own - expected)
+                seen, expected = array.widened(found[at]), array.widened(contents[at])
+                gap = abs(seen - expected)
                 agrees |= (gap <= tolerance * (abs(expected) + scale)) & (gap < math.inf)
             is_wrong = ~agrees & is_wrong
         wrong: Contents = is_wrong
@@ -80,6 +74,6 @@ def difference(array: Array, found: Contents, accepted: list[Contents], toleranc
     if count == 0:
         return ""
     shape = array.shape if math.prod(array.shape) == len(found) else [len(found)]
-    own, expected = found[first].item(), accepted[-1][first].item()
-    values = f"{own} for {expected}" if tolerance is None else f"{own:.7g} for {expected:.7g}"
+    seen, expected = found[first].item(), accepted[-1][first].item()
+    values = f"{seen} for {expected}" if tolerance is None else f"{seen:.7g} for {expected:.7g}"
     return f"in {count} of {len(found)} elements; at {_index_text(first, shape)} it has {values}"

@@ -1,17 +1,29 @@
 """Reads and writes the arrays of NumPy, PyTorch, CuPy and PyOpenCL in one way.
 
-An array's *contents* are a flat copy that stays on the array's device, and that takes NumPy's operators.
+An array's *contents* are flat, stay on the array's device, and take NumPy's operators.
 """
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable, Iterator
 from typing import Any
 
 Contents = Any
 # How far floats may differ, by their type. driver/engine/output_difference.cpp has the same figures.
 _TOLERANCES = {"float8": 0.25, "bfloat16": 5e-2, "float16": 1e-2, "float32": 1e-3, "complex64": 1e-3}
 _TOLERANCE_OF_DOUBLES = 1e-7
+# Contents are worked on so many elements at a time, so that no step needs another copy of them.
+_CHUNK = 1 << 20
+
+
+def chunks(contents: Contents) -> Iterator[slice]:
+    return (slice(start, start + _CHUNK) for start in range(0, len(contents), _CHUNK))
+
+
+def corner_of(contents: Contents, shape: list[int], extents: list[int]) -> Contents:
+    """Returns the first elements along each dimension of some contents that have this shape."""
+    return contents.reshape(shape)[tuple(map(slice, extents))]
 
 
 def is_instance(value: object, module: str, name: str) -> bool:
@@ -39,7 +51,19 @@ class Array:
         return _TOLERANCES.get(self.type.partition("_")[0], _TOLERANCE_OF_DOUBLES)
 
     def read(self) -> Contents:
+        """Returns a copy of its contents."""
         return self.source.flatten()
+
+    def look(self) -> Contents:
+        """Returns its contents without a copy if it can, so they hold only until the next launch."""
+        return self.source.reshape(-1)
+
+    def edit(self, change: Callable[[slice, Contents], Contents]) -> None:
+        """Replaces each chunk of its contents with what `change` makes of its place and its elements."""
+        contents = self.look()
+        for at in chunks(contents):
+            contents[at] = change(at, contents[at])
+        self.write(contents)
 
     def write(self, contents: Contents) -> None:
         self.source[...] = contents.reshape(self.source.shape)
@@ -75,8 +99,14 @@ class _Tensor(Array):
             self.source = self.source.view(getattr(self.torch, self.type[1:]))
 
     def read(self) -> Contents:
-        kind = self.torch.bfloat16 if self.type.startswith("float8") else self.source.dtype
-        return self.source.to(kind, copy=True).reshape(-1)
+        return self.look().clone()
+
+    def look(self) -> Contents:
+        return self.source.data.to(self.torch.bfloat16 if "float8" in self.type else self.source.dtype).reshape(-1)
+
+    def edit(self, change: Callable[[slice, Contents], Contents]) -> None:
+        with self.torch.inference_mode():
+            super().edit(change)
 
     def write(self, contents: Contents) -> None:
         # Writing through `data` is not seen by autograd, which may have saved the tensor.
@@ -95,7 +125,9 @@ class _Tensor(Array):
 
 class _OpenclArray(Array):
     def read(self) -> Contents:
-        return self.source.get().flatten()
+        return self.source.get().reshape(-1)
+
+    look = read
 
     def write(self, contents: Contents) -> None:
         self.source.set(contents.reshape(self.shape).copy("C" if self.source.flags.c_contiguous else "F"))
@@ -105,8 +137,8 @@ class OpenclBuffer(Array):
     """Memory without a type. Its type is taken to be the one that base's result in it looks like."""
 
     def __init__(self, source: Any) -> None:
-        self.source, self.shape, self.initial = source, [source.size], None
-        self.type = "uint8" if source.size % 4 else "uint32"
+        self.source, self.initial = source, None
+        self.type, self.shape = ("uint8", [source.size]) if source.size % 4 else ("uint32", [source.size // 4])
         self.opencl = sys.modules["pyopencl"]
         self.queue = self.opencl.CommandQueue(source.context)
 
@@ -115,11 +147,15 @@ class OpenclBuffer(Array):
         self.opencl.enqueue_copy(self.queue, contents, self.source)
         return contents.view(self.type)
 
+    look = read
+
     def write(self, contents: Contents) -> None:
         self.opencl.enqueue_copy(self.queue, self.source, contents)
 
     def set_type(self, name: str) -> None:
-        self.type, self.initial = name, self.initial.view(name)
+        if name != self.type and self.source.size % sys.modules["numpy"].dtype(name).itemsize == 0:
+            self.type, self.initial = name, self.initial.view(name)
+            self.shape = [len(self.initial)]
 
     def guess_type(self) -> None:
         """Integers, when read as floats, have exponents that real data lacks."""
@@ -129,6 +165,30 @@ class OpenclBuffer(Array):
             if sizes.any() and ((sizes == 0) | ((sizes > 1e-25) & (sizes < 1e25))).all():
                 return self.set_type(name)
         return None
+
+
+class Corner(Array):
+    """The first elements along each dimension of an array, which are those that it shares with base's."""
+
+    def __init__(self, whole: Array, extents: list[int]) -> None:
+        self.whole, self.shape, self.type = whole, extents, whole.type
+
+    def widened(self, contents: Contents) -> Contents:
+        return self.whole.widened(contents)
+
+    def to_device(self, contents: Any) -> Contents:
+        return self.whole.to_device(contents)
+
+    def look(self) -> Contents:
+        return corner_of(self.whole.look(), self.whole.shape, self.shape).reshape(-1)
+
+    def write(self, contents: Contents) -> None:
+        everything = self.whole.read()
+        corner_of(everything, self.whole.shape, self.shape)[...] = contents.reshape(self.shape)
+        self.whole.write(everything)
+
+    def edit(self, change: Callable[[slice, Contents], Contents]) -> None:
+        self.write(change(slice(None), self.look()))
 
 
 def as_array(value: Any, is_result: bool = False) -> Array | None:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 
 from tunedb_agreement import are_equal, difference
-from tunedb_arrays import Array, OpenclBuffer
+from tunedb_arrays import Array, Contents, Corner, OpenclBuffer, corner_of
 from tunedb_launch import RESULT, Launch
-from tunedb_reference import INPUT, OUTPUT, UPDATED, Reference, pattern_for
+from tunedb_padding import is_padded
+from tunedb_reference import INPUT, OUTPUT, UPDATED, Reference, fill_with_pattern, first_elements_of
 
 
 class WrongOutput(Exception):
@@ -21,6 +22,7 @@ class Checker:
         """`variant` tells one variant from another, and is None for base."""
         self.launch, self.reference, self.variant = launch, reference, variant
         self.has_checked = False
+        self.other_input = ""  # An input whose padding has changed its values, as it may if they are random.
         self.verdict: tuple[bool, str] = (False, "")  # Whether any output was compared, and which or why none.
 
     def check(self) -> None:
@@ -32,37 +34,54 @@ class Checker:
             if not reference.layouts:
                 self.has_checked, self.verdict = True, (False, "the launch reaches no array, and returns none")
                 return
-        arrays = {name: array for name, array in launch.arrays.items() if self._is_like_base(name, array)}
+        arrays = {name: part for name, array in launch.arrays.items() if (part := self._part_like_base(name, array))}
         filled = [name for name in arrays if reference.roles.get(name) == OUTPUT and name in reference.results]
         launch.restore_updated()
         for name in filled if launch.compares else ():
-            arrays[name].write(pattern_for(arrays[name], reference.results[name][-1]))
+            fill_with_pattern(arrays[name], self._accepted(name, arrays[name])[-1])
         # A metric that is taken from the outputs would see what remains of the pattern.
-        partly_written = [arrays[name] for name in filled if len(reference.results[name]) > 1]
+        partly_written = [launch.arrays[name] for name in filled if len(reference.results[name]) > 1]
         results = launch.run(keeps_metrics=not partly_written)
         try:
             if not self.has_checked:
                 self._review_changes(arrays, partly_written)
             if launch.compares:
-                self._compare({**results, **arrays})
+                parts = {name: self._part_like_base(name, array) or array for name, array in results.items()}
+                self._compare({**parts, **arrays})
         except WrongOutput:
             launch.restore()
             raise
         for array in partly_written:
             array.write(array.initial)
 
-    def _is_like_base(self, name: str, array: Array) -> bool:
-        shape, kind, _ = self.reference.layouts.get(name, (None, "", None))
-        if shape == array.shape and isinstance(array, OpenclBuffer) and array.type != kind:
-            array.set_type(kind)
-        return shape == array.shape
+    def _part_like_base(self, name: str, array: Array) -> Array | None:
+        """Returns the array, or of a padded one the part that base's has too."""
+        layout = self.reference.layouts.get(name)
+        if layout is None:
+            return None
+        if isinstance(array, OpenclBuffer) and array.initial is not None:
+            array.set_type(layout.type)
+        if array.shape == layout.shape:
+            return array
+        is_input = self.reference.roles.get(name) in (INPUT, UPDATED)
+        if is_input and not self.has_checked and first_elements_of(array) != layout.first_elements:
+            self.other_input = name
+        if not is_padded(array.shape, layout.shape, self.launch.parameters, self.reference.parameters):
+            return None
+        return Corner(array, list(map(min, array.shape, layout.shape)))
+
+    def _accepted(self, name: str, array: Array) -> list[Contents]:
+        results = self.reference.results[name]
+        if not isinstance(array, Corner):
+            return results
+        return [corner_of(one, self.reference.layouts[name].shape, array.shape).reshape(-1) for one in results]
 
     def _review_changes(self, like_base: dict[str, Array], partly_written: list[Array]) -> None:
         launch = self.launch
         roles = {id(array): self.reference.roles.get(name) for name, array in like_base.items()}
         for name, array in launch.distinct_arrays().items():
             role = roles.get(id(array))
-            if role == OUTPUT or (role != UPDATED and are_equal(array.read(), array.initial)):
+            if role == OUTPUT or (role != UPDATED and are_equal(array.look(), array.initial)):
                 continue
             if role == INPUT and self.variant is not None and launch.compares and not launch.names_outputs:
                 raise WrongOutput(f"it changes {name}, which base only reads")
@@ -78,6 +97,8 @@ class Checker:
                 causes.append(cause)
             elif name not in found and not name.startswith(RESULT):
                 causes.append(f"{name} has another shape than base's, or is missing")
+            elif isinstance(found.get(name), Corner) and self.other_input:
+                causes.append(f"{name} is padded, and the padded input {self.other_input} differs from base's")
             # A variant that is wrong only now and then must not pass at its second try.
             elif wrong := reference.note(f"{name} {self.variant}") or self._difference_in(name, found.get(name)):
                 if self.variant is not None:
@@ -96,13 +117,13 @@ class Checker:
             self.verdict = False, "; ".join(causes) or "the launch writes none of the arrays that it can reach"
 
     def _difference_in(self, name: str, array: Array | None) -> str:
-        accepted = self.reference.results[name]
-        shape, _, tolerance = self.reference.layouts[name]
+        shape, _, tolerance, _ = self.reference.layouts[name]
         if array is None:
             return f"it returns no array as its {name}, and base does"
-        if math.prod(array.shape) != math.prod(shape):
+        if not isinstance(array, Corner) and math.prod(array.shape) != math.prod(shape):
             return f"its {name} has the shape {array.shape}, and base's {shape}"
         if tolerance is not None and array.tolerance is not None:
             tolerance = max(tolerance, array.tolerance)
-        text = difference(array, array.read(), accepted, self.launch.tolerance_for(tolerance or array.tolerance))
+        tolerance = self.launch.tolerance_for(tolerance or array.tolerance)
+        text = difference(array, array.look(), self._accepted(name, array), tolerance)
         return text and f"its {name} differs from base's {text}"

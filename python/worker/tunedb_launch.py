@@ -40,7 +40,7 @@ class Launch:
     """The function that is timed, with the arrays that it can reach."""
 
     # These two are false in a Triton program, whose data and generators are not the benchmark's own.
-    is_own = True
+    owns_its_data = True
     may_fill_integers = True
 
     def __init__(self, returned: Any, variables: Named, tolerance: float | None) -> None:
@@ -66,6 +66,7 @@ class Launch:
         self.named_outputs = [name for name, _ in listed]
         if missing := [name for name in self.named_outputs if name not in self.arrays]:
             raise TypeError(f"{missing[0]} is no array of NumPy, PyTorch, CuPy or PyOpenCL that can be written")
+        self.parameters: dict[str, int] = {}  # Those of its arguments that are integers, and so may be tiles.
         self.updated: list[Array] = []  # These are restored before each sample.
         self.untimed_metrics: list[dict[str, float]] = []  # A requirement must hold in untimed calls too.
         self.reports_time = False
@@ -79,7 +80,7 @@ class Launch:
             array.initial = array.read()
 
     def forget_initial_contents(self, besides: list[Array]) -> None:
-        for array in self.arrays.values() if self.is_own else ():
+        for array in self.arrays.values() if self.owns_its_data else ():
             if array not in self.updated and array not in besides:
                 array.initial = None
 
@@ -136,7 +137,7 @@ class Launch:
 
     def run(self, keeps_metrics: bool = False) -> dict[str, Array]:
         """Makes an untimed call, waits for all its work, and returns the arrays that it returned."""
-        if self.is_own and self.arrays:
+        if self.owns_its_data and self.arrays:
             seed_generators()
         if self.reset:
             self.reset()

@@ -7,10 +7,10 @@ import json
 import os
 import re
 import tempfile
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tunedb_agreement import are_equal, difference, equal_places, is_blank
-from tunedb_arrays import Array, Contents, OpenclBuffer
+from tunedb_arrays import Array, Contents, OpenclBuffer, corner_of
 
 if TYPE_CHECKING:
     from tunedb_launch import Launch
@@ -25,12 +25,31 @@ _MOST_PROBED = 8
 _SCRATCH_NAME = re.compile(r"(?<![a-z])(tmp|temp_storage|scratch\w*|work(space)?|partials?)(?![a-z])")
 
 
-def pattern_for(array: Array, result: Contents) -> Contents:
+class Layout(NamedTuple):
+    """What one of base's arrays is like."""
+
+    shape: list[int]
+    type: str
+    tolerance: float | None
+    first_elements: str  # They tell whether an input of another shape starts as base's does.
+
+
+def first_elements_of(array: Array) -> str:
+    if array.initial is None:
+        return ""
+    return repr(corner_of(array.initial, array.shape, [3] * len(array.shape)).tolist())
+
+
+def _pattern_for(array: Array, result: Contents) -> Contents:
     """Returns contents that differ from a result in every element."""
     result = array.to_device(result)
     if array.tolerance is not None:
         return result * float("nan")
     return ~result if array.type == "bool" else result ^ 1
+
+
+def fill_with_pattern(array: Array, result: Contents) -> None:
+    array.edit(lambda at, _: _pattern_for(array, result[at]))
 
 
 def _perturbed(array: Array) -> Contents:
@@ -50,7 +69,8 @@ class Reference:
     def __init__(self, folder: str | None = None) -> None:
         self.folder = folder
         self.roles: dict[str, str] = {}
-        self.layouts: dict[str, tuple[list[int], str, float | None]] = {}  # Each array's shape, type and tolerance.
+        self.layouts: dict[str, Layout] = {}
+        self.parameters: dict[str, int] = {}  # Those of base's parameters that are integers.
         # Base's result after its outputs were filled with the pattern. Where some of that remains, the result from
         # the arrays' own contents follows.
         self.results: dict[str, list[Contents]] = {}
@@ -86,7 +106,9 @@ class Reference:
                 if isinstance(array, OpenclBuffer) and array.initial is not None:
                     array.guess_type()
             self._learn_roles(launch, arrays, results)
-        self.layouts = {name: (one.shape, one.type, one.tolerance) for name, one in {**arrays, **results}.items()}
+        self.parameters = launch.parameters
+        for name, array in {**arrays, **results}.items():
+            self.layouts[name] = Layout(array.shape, array.type, array.tolerance, first_elements_of(array))
         self.blank = [name for name, contents in self.results.items() if is_blank(contents[-1])]
         if self.folder:
             self._save(self.folder, {**arrays, **results})
@@ -95,9 +117,8 @@ class Reference:
     def _learn_roles(self, launch: Launch, arrays: dict[str, Array], results: dict[str, Array]) -> None:
         first = {name: array.read() for name, array in results.items()}
         for name, array in arrays.items():
-            contents = array.read()
-            if name in launch.named_outputs or not are_equal(contents, array.initial):
-                first[name] = contents
+            if name in launch.named_outputs or not are_equal(array.look(), array.initial):
+                first[name] = array.read()
         self.roles = {name: UPDATED if name in first else INPUT for name in arrays}
         if not launch.names_outputs:
             self._probe_unchanged(launch, arrays, first)
@@ -112,12 +133,12 @@ class Reference:
         launch.restore()
         for name in first:
             if self.roles.get(name) == OUTPUT:
-                arrays[name].write(pattern_for(arrays[name], first[name]))
+                fill_with_pattern(arrays[name], first[name])
         after = {**launch.run(), **arrays}
         is_compared = (lambda name: name in launch.named_outputs) if launch.names_outputs else after.__contains__
         for name in filter(is_compared, first):
-            filled = after[name].read()
-            self.results[name] = [first[name]] if are_equal(filled, first[name]) else [filled, first[name]]
+            is_whole = are_equal(after[name].look(), first[name])
+            self.results[name] = [first[name]] if is_whole else [after[name].read(), first[name]]
         scratch = [name for name in self.results if _SCRATCH_NAME.search(name.lower())]
         for name in scratch if len(scratch) < len(self.results) else ():
             self.notes[name] = f"{name} is scratch"
@@ -126,20 +147,20 @@ class Reference:
     def _probe_unchanged(self, launch: Launch, arrays: dict[str, Array], first: dict[str, Contents]) -> None:
         """An array that seems unchanged may have held the result already. A small change in it tells."""
         names = [name for name in arrays if name not in first]
-        for name in names[:_MOST_PROBED] if launch.is_own or not first else ():
+        for name in names[:_MOST_PROBED] if launch.owns_its_data or not first else ():
             launch.restore()
             perturbed = _perturbed(arrays[name])
             arrays[name].write(perturbed)
             with contextlib.suppress(Exception):
                 after = {**launch.run(), **arrays}
-                if not are_equal(after.pop(name).read(), perturbed):
+                if not are_equal(after.pop(name).look(), perturbed):
                     self.roles[name], first[name] = UPDATED, arrays[name].initial
-                elif all(are_equal(array.read(), first.get(other, array.initial)) for other, array in after.items()):
+                elif all(are_equal(array.look(), first.get(other, array.initial)) for other, array in after.items()):
                     self.roles[name] = UNUSED
 
     def _differing(self, launch: Launch, expected: dict[str, Contents]) -> list[str]:
         after = {**launch.run(), **launch.arrays}
-        found = {name: after[name].read() for name in expected if name in after}
+        found = {name: after[name].look() for name in expected if name in after}
         return [
             name
             for name, contents in expected.items()
@@ -152,22 +173,28 @@ class Reference:
         array = launch.arrays[name]
         if array.tolerance is None and not launch.may_fill_integers:
             return False
+        is_written = []
+
+        def undo_pattern(at: slice, found: Contents) -> Contents:
+            result = first[name][at]
+            untouched = equal_places(found, _pattern_for(array, result)) & equal_places(result, array.initial[at])
+            is_written.append(not untouched.all())
+            found[untouched] = result[untouched]
+            return found
+
         with contextlib.suppress(Exception):
             launch.restore()
             array.write(first[name])
             if self._differing(launch, first):
                 return False
             launch.restore()
-            pattern = pattern_for(array, first[name])
-            array.write(pattern)
+            fill_with_pattern(array, first[name])
             others = {other: contents for other, contents in first.items() if other != name and other in launch.arrays}
             if self._differing(launch, others):
                 return False
-            found = array.read()
-            untouched = equal_places(found, pattern) & equal_places(first[name], array.initial)
-            found[untouched] = first[name][untouched]
+            array.edit(undo_pattern)
             tolerance = launch.tolerance_for(array.tolerance)
-            return not untouched.all() and not difference(array, found, [first[name]], tolerance)
+            return any(is_written) and not difference(array, array.look(), [first[name]], tolerance)
         return False
 
     def _save(self, folder: str, arrays: dict[str, Array]) -> None:
@@ -177,7 +204,7 @@ class Reference:
                 __import__("numpy").save(f"{staged}/{number}-{place}.npy", arrays[name].to_host(contents))
         counts = {name: len(accepted) for name, accepted in self.results.items()}
         with open(os.path.join(staged, "index"), "w", encoding="utf-8") as index:
-            json.dump([self.roles, self.layouts, counts, self.blank, self.notes], index)
+            json.dump([self.roles, self.layouts, self.parameters, counts, self.blank, self.notes], index)
         # Base on another card may have been first.
         with contextlib.suppress(OSError):
             os.rename(staged, folder)
@@ -185,7 +212,8 @@ class Reference:
 
     def _load(self, folder: str) -> None:
         with open(os.path.join(folder, "index"), encoding="utf-8") as index:
-            self.roles, self.layouts, counts, self.blank, self.notes = json.load(index)
+            self.roles, layouts, self.parameters, counts, self.blank, self.notes = json.load(index)
+        self.layouts = {name: Layout(*layout) for name, layout in layouts.items()}
         numpy: Any = counts and __import__("numpy")
         self.results = {
             name: [numpy.asarray(numpy.load(f"{folder}/{number}-{place}.npy", "c")) for place in range(count)]

@@ -34,17 +34,17 @@ class _Observer:
         return reach
 
     def __call__(self, frame: FrameType, event: str, _argument: object) -> None:
-        code, own = frame.f_code, self.function.__code__
-        if event == "return" and code is own:
+        code, outer = frame.f_code, self.function.__code__
+        if event == "return" and code is outer:
             self.variables = dict(frame.f_locals)
-        elif event in ("call", "return") and frame.f_back and frame.f_back.f_code is own and code in own.co_consts:
+        elif event in ("call", "return") and frame.f_back and frame.f_back.f_code is outer and code in outer.co_consts:
             if event == "call" and code.co_argcount == 0 and not self.before:
                 arrays = {id(array): array for array in self.reach_of(frame).arrays.values()}
                 self.tried, self.before, self.after = code, [(array, array.read()) for array in arrays.values()], []
             elif event == "return" and code is self.tried:
                 self.reach_of(frame)
                 self.before = [
-                    (array, contents) for array, contents in self.before if not are_equal(array.read(), contents)
+                    (array, contents) for array, contents in self.before if not are_equal(array.look(), contents)
                 ]
                 self.after = [array.read() for array, _ in self.before]
 
@@ -53,7 +53,7 @@ class _Observer:
         if getattr(launch.function, "__code__", None) is not self.tried:
             return
         for (array, before), after in zip(self.before, self.after):
-            if are_equal(array.read(), after):
+            if are_equal(array.look(), after):
                 array.write(before)
 
 
@@ -72,5 +72,6 @@ def set_up(function: Callable[..., object], arguments: dict[str, object], tolera
         launch.wait_for_devices()
         observer.undo_trial(launch)
         del observer
+    launch.parameters = {name: value for name, value in arguments.items() if type(value) is int and value >= 0}
     launch.keep_initial_contents()
     return launch

@@ -60,7 +60,7 @@ def _timer_library() -> str | None:
 
 
 class _ConfigLaunch(Launch):
-    is_own = False
+    owns_its_data = False
     library: str | None = None
 
     def gpu_library(self) -> str | None:

@@ -25,7 +25,7 @@ TEST_CASE("no planted Python variant wins, and no right one is refused") {
   const std::string said = project.ok({"search", "-f", "traps.py"}).out;
   CHECK_HAS(said, "its output agrees with base's (y)");
   const JsonRows winners = project.rows({"best"});
-  CHECK(winners.size() == 8);
+  CHECK(winners.size() == 9);
   for (const JsonRow& row : winners) {
     CAPTURE(row.at("benchmark"));
     CHECK(row.at("parameters.kind") == "right_fast");
@@ -63,6 +63,27 @@ TEST_CASE("an output that proves nothing is reported as not checked, with the ca
   CHECK(winner.at("variant") == "k_3");
   CHECK(winner.at("checked") == "null");
   CHECK_HAS(winner.at("unchecked"), cause);
+}
+
+TEST_CASE("a padded output is not compared if padding has changed its random input") {
+  const JsonRow winner = winner_of_search(benchmark_with(R"(  size = -(-100 // k) * k
+  a, b, c = np.random.rand(size), np.random.rand(size), np.zeros(size)
+  return lambda: {'time': 1 / k + 0 * np.add(a, b, out=c)[0]})",
+                                                         "", "[8, 16, 24]"));
+  CHECK(winner.at("variant") == "k_24");
+  CHECK_HAS(winner.at("unchecked"), "the padded input b differs");
+}
+
+TEST_CASE("checking needs memory for two more copies of the arrays") {
+  const Project project = benchmark_with(R"(  import tracemalloc
+  tracemalloc.start()
+  x = np.arange(2. ** 24)
+  return lambda: {'time': 1 / k + 0 * np.add(x, k * 1e-9, out=x)[0],
+                  'copies': tracemalloc.get_traced_memory()[1] / x.nbytes - 1})",
+                                         "", "[1, 2]");
+  project.ok({"run", "-f", "b.py"});
+  // The chunks that are being compared take the rest.
+  for (const JsonRow& row : project.rows({"show"})) CHECK(row.number("metrics.copies") < 2.5);
 }
 
 TEST_CASE("a base that disagrees with itself blames no variant") {

@@ -131,3 +131,25 @@ def named(kind):
         return timed(kind)
 
     return tunedb.Launch(launch, outputs=[y], reset=lambda: state.append("reset"))
+
+
+@tunedb.benchmark(
+    variants=[
+        {"kind": kind, "tile": tile}
+        for kind, tile in [("plain", 64), ("right", 16), ("right_fast", 48), ("no_last_tile", 56), ("idle", 40)]
+    ]
+)
+def padded(kind, tile):
+    n = 1000
+    size = -(-n // tile) * tile
+    x, y, head, per_tile = np.zeros((3, size)), np.zeros((3, size)), np.zeros(4), np.zeros(size // tile)
+    x[:, :n] = np.random.rand(3, n)
+    y[:] = 2 * x + 1
+
+    def launch():
+        end = {"no_last_tile": n // tile * tile, "idle": 0}.get(kind, size)
+        y[:, :end] = 2 * x[:, :end] + 1
+        head[:], per_tile[:] = x[0, :4], x[0].reshape(-1, tile).sum(1)
+        return timed(kind, pitched=np.pad(x[:, :n], [(0, 0), (0, tile)]))
+
+    return launch
