@@ -8,11 +8,13 @@
 namespace tunedb {
 namespace {
 
-// A full measurement has up to 16 turns. It is content with 5 once they have taken a second, or 20 ms for a
-// variant that is over a tenth behind the best. A program that has taken 10 seconds gets no further turn.
+// A full measurement has up to 16 turns. It is content with 5 once its speedup is known to 0.1% or they have
+// taken a second, or 20 ms for a variant that is over a tenth behind the best. A program that has taken 10
+// seconds gets no further turn.
 constexpr size_t samples_in_full_turn = 4;
 constexpr size_t most_turns = 16;
 constexpr size_t fewest_turns = 5;
+constexpr double error_that_is_enough = 0.001;
 constexpr double seconds_near_the_best = 1;
 constexpr double seconds_far_behind = 0.02;
 constexpr double share_of_best_that_is_near = 0.9;
@@ -62,10 +64,11 @@ bool GroupTurns::wants_turn(size_t program, size_t state) {
   if (so_far.turns >= brief_turns && std::ranges::min(so_far.all.times) == std::ranges::max(so_far.all.times))
     return false;
   if (so_far.turns >= most_turns || so_far.turn_seconds >= most_seconds_in_a_state) return false;
+  if (so_far.turns < fewest_turns) return true;
+  if (so_far.paired.error() < error_that_is_enough) return false;
   const bool is_near = so_far.paired.rounds() == 0 ||
                        so_far.paired.speedup() > share_of_best_that_is_near * best_speedup(state);
-  return so_far.turns < fewest_turns ||
-         so_far.turn_seconds < (is_near ? seconds_near_the_best : seconds_far_behind);
+  return so_far.turn_seconds < (is_near ? seconds_near_the_best : seconds_far_behind);
 }
 
 void GroupTurns::state_done(size_t state) {

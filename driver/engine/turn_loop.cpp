@@ -239,6 +239,9 @@ private:
       // Every second round reverses the one before, which cancels a steady drift.
       if (number % 2 == 0) std::ranges::shuffle(all, random_);
       if (number % 2 == 1) std::ranges::reverse(all);
+      // A suspect will probably fail again, and then needs no turn of base.
+      if (number == 0)
+        std::ranges::stable_partition(all, [](const RunningProgram* one) { return one->program.is_suspect; });
       if (!take_round(all)) break;
     }
     for (RunningProgram* one : present) leave_state(*one);
@@ -259,7 +262,13 @@ private:
     if (round.empty() || (round == RunningPrograms{&base()} && !is_base_alone)) return false;
     const size_t samples = plan_.samples_in_turn(result_of(base()));
     std::map<RunningProgram*, Turn> turns;
-    for (RunningProgram* one : round) turns[one] = take_turn(*one, samples);
+    const auto is_working_variant = [&](const RunningProgram* one) {
+      return one != &base() && one->is_in_state;
+    };
+    for (RunningProgram* one : round) {
+      if (is_base_alone || std::ranges::any_of(round, is_working_variant))
+        turns[one] = take_turn(*one, samples);
+    }
     const Turn of_base = std::move(turns[&base()]);
     turns.erase(&base());
     for (const auto& [one, turn] : turns) {
