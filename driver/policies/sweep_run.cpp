@@ -223,15 +223,19 @@ private:
   mutable std::map<Variant, uint64_t> places_;
 };
 
-double seconds_for_verifying(const PreparedBenchmark& prepared, size_t runs) {
+// The part of a search's seconds that is kept for verifying. Base's run time lacks the start of a process
+// that was kept, and a verification starts many, so a short search keeps at least a quarter.
+double seconds_for_verifying(const PreparedBenchmark& prepared, size_t runs, double budget) {
+  constexpr double least_seconds_of_a_long_search = 10;
   if (runs == 0) return 0;
   const std::list<WorkloadResults>& workloads = prepared.recorder.workloads();
   double seconds = 0;
   for (const WorkloadResults& results : workloads)
     seconds += std::fmax(0, results.base_run_time()) * static_cast<double>(runs);
   const double builds = std::ceil(3 * static_cast<double>(workloads.size()) / prepared.options.jobs);
-  return seconds / static_cast<double>(std::min(prepared.cards.size(), workloads.size())) +
-         std::fmax(0, prepared.recorder.base_build_time()) * builds;
+  seconds = seconds / static_cast<double>(std::min(prepared.cards.size(), workloads.size())) +
+            std::fmax(0, prepared.recorder.base_build_time()) * builds;
+  return std::min(budget / 2, std::max(seconds, std::min(budget / 4, least_seconds_of_a_long_search)));
 }
 
 }  // namespace
@@ -257,8 +261,8 @@ std::vector<std::string> run_sweep(
                        static_cast<double>(plan.shard.count);
   const Progress progress(prepared.name(), run.policies(), total);
   work_through(prepared, policies, limits, [&] {
-    limits.deadline = plan.deadline - std::min((plan.deadline - start) / 2,
-                                               seconds_for_verifying(prepared, plan.runs_kept_back));
+    limits.deadline =
+        plan.deadline - seconds_for_verifying(prepared, plan.runs_kept_back, plan.deadline - start);
     progress.draw(limits.deadline);
   });
   log::status_line("");
