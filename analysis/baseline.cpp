@@ -1,12 +1,13 @@
 #include "analysis/baseline.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <tuple>
 
 #include "analysis/mann_whitney.hpp"
 #include "util/error.hpp"
-#include "util/log.hpp"
 #include "util/parallel.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb {
 namespace {
@@ -21,29 +22,15 @@ double median_time(std::span<const Found> by_time) {
          2;
 }
 
-std::vector<float> sorted_samples(std::span<const Found> repeats) {
-  std::vector<float> all;
-  for (const Found& found : repeats) {
-    try {
-      const std::vector<float> times = found.sweep->samples(*found.measurement).times;
-      all.insert(all.end(), times.begin(), times.end());
-    } catch (const Error& damage) {
-      log::error("{}", damage.what());
-    }
-  }
-  if (!std::ranges::is_sorted(all)) std::ranges::sort(all);
-  return all;
-}
-
 Speedup mean_over_cards(std::span<const Speedup> on_cards) {
   Speedup sum{.state = on_cards.front().state, .min = INFINITY};
-  for (const Speedup& own : on_cards) {
+  for (const Speedup& on_card : on_cards) {
     sum = {sum.state,
-           sum.time + own.time,
-           sum.base_time + own.base_time,
-           sum.speedup + own.speedup,
-           std::min(sum.min, own.speedup),
-           std::max(sum.max, own.speedup)};
+           sum.time + on_card.time,
+           sum.base_time + on_card.base_time,
+           sum.speedup + on_card.speedup,
+           std::min(sum.min, on_card.speedup),
+           std::max(sum.max, on_card.speedup)};
   }
   const auto cards = static_cast<double>(on_cards.size());
   return {sum.state, sum.time / cards, sum.base_time / cards, sum.speedup / cards, sum.min, sum.max};
@@ -85,8 +72,8 @@ double build_ratio_of(const Attempts& attempts) {
   double ratio = unknown;
   for (const auto& [sweep, trial] : attempts) {
     if (trial->batch > 1) continue;
-    const double own = trial->is_base() ? 1 : trial->build_time / sweep->base_build_time;
-    if (known(own) && known(sweep->base_build_time)) ratio = own;
+    const double ratio_of_attempt = trial->is_base() ? 1 : trial->build_time / sweep->base_build_time;
+    if (known(ratio_of_attempt) && known(sweep->base_build_time)) ratio = ratio_of_attempt;
   }
   return ratio;
 }
@@ -135,7 +122,7 @@ void Baseline::list_states(const Attempts& base, const StateFilter& filter) {
   Sweep merged;  // of all cards' sub-benchmarks and states
   std::vector<std::tuple<uint32_t, double, uint32_t, uint32_t, uint32_t>> order;
   for (const Attempt& attempt : base) {
-    if (std::ranges::count(cards_, attempt.sweep, &Card::sweep) > 0) continue;
+    if (contains(cards_, attempt.sweep, &Card::sweep)) continue;
     cards_.push_back({attempt.sweep, std::vector<int32_t>(attempt.sweep->states.size(), -1)});
     for (const Subbench& subbench : attempt.sweep->subbenches) merged.add_subbench(subbench);
   }
@@ -152,12 +139,12 @@ void Baseline::list_states(const Attempts& base, const StateFilter& filter) {
   }
   std::ranges::sort(order);
   uint32_t previous = UINT32_MAX;
-  for (const auto& [subbench, position, merged_state, card, own_state] : order) {
+  for (const auto& [subbench, position, merged_state, card, state_of_card] : order) {
     if (std::exchange(previous, merged_state) != merged_state) {
       const double weight = merged.subbenches[subbench].weight(merged.states[merged_state].point);
-      states_.push_back({cards_[card].sweep, own_state, subbench, weight});
+      states_.push_back({cards_[card].sweep, state_of_card, subbench, weight});
     }
-    cards_[card].state_of[own_state] = static_cast<int32_t>(states_.size() - 1);
+    cards_[card].state_of[state_of_card] = static_cast<int32_t>(states_.size() - 1);
   }
 }
 
@@ -179,27 +166,47 @@ std::vector<Found> Baseline::measurements(const Attempts& attempts) const {
 }
 
 double Baseline::base_time_for(std::span<const Found> repeats) const {
-  const double own_time = cards_[repeats.front().card].base_time[repeats.front().state];
+  const double time_on_card = cards_[repeats.front().card].base_time[repeats.front().state];
   const auto has_base_beside = [](const Found& found) { return known(found.measurement->base_time); };
-  if (std::ranges::none_of(repeats, has_base_beside)) return own_time;
+  if (std::ranges::none_of(repeats, has_base_beside)) return time_on_card;
   if (repeats.size() == 1) return repeats.front().measurement->base_time;
-  std::vector<double> ratios(repeats.size());
-  std::ranges::transform(repeats, ratios.begin(), [&](const Found& found) {
-    return found.measurement->center / (has_base_beside(found) ? found.measurement->base_time : own_time);
+  std::vector<double> ratios = mapped(repeats, [&](const Found& found) {
+    return found.measurement->center / (has_base_beside(found) ? found.measurement->base_time : time_on_card);
   });
   return median_time(repeats) / median(std::move(ratios));
+}
+
+void Baseline::add_message(log::Level level, std::string text) const {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  messages_.emplace(level, std::move(text));
+}
+
+std::vector<float> Baseline::sorted_samples(std::span<const Found> repeats) const {
+  std::vector<float> all;
+  for (const Found& found : repeats) {
+    try {
+      const std::vector<float> times = found.sweep->samples(*found.measurement).times;
+      append(all, times);
+    } catch (const Error& damage) {
+      add_message(log::Level::error, damage.what());
+    }
+  }
+  if (!std::ranges::is_sorted(all)) std::ranges::sort(all);
+  return all;
 }
 
 bool Baseline::differs_from_base(std::span<const Found> repeats) const {
   const Card& card = cards_[repeats.front().card];
   const std::vector<float>& base = card.base_samples[repeats.front().state];
-  std::vector<float> own = sorted_samples(repeats);
+  std::vector<float> of_variant = sorted_samples(repeats);
   // Base's samples are from another moment, so what the machine's speed has changed since is taken out.
   const auto to_base_moment =
       static_cast<float>(card.base_time[repeats.front().state] / base_time_for(repeats));
-  for (float& time : own) time *= to_base_moment;
-  if (!base.empty() && !own.empty()) return mann_whitney_p(base, own) < alpha_;
-  log::warn("{} has states without samples, which --alpha leaves as measured", repeats.front().sweep->file);
+  for (float& time : of_variant) time *= to_base_moment;
+  if (!base.empty() && !of_variant.empty()) return mann_whitney_p(base, of_variant) < alpha_;
+  add_message(log::Level::warning,
+              repeats.front().sweep->file + " has states without samples, which --alpha leaves as measured");
   return true;
 }
 
@@ -375,9 +382,9 @@ std::optional<Found> Baseline::impossible(const Attempts& attempts) const {
   };
   if (std::ranges::none_of(attempts, has_any)) return std::nullopt;
   for (const Found& found : measurements(attempts)) {
-    const Measurement& own = *found.measurement;
-    const double of_base = own.bandwidth * own.center / cards_[found.card].base_time[found.state];
-    if (!found.sweep->device.is_cpu && is_beyond_peak(own) && of_base <= 1) return found;
+    const Measurement& measured = *found.measurement;
+    const double of_base = measured.bandwidth * measured.center / cards_[found.card].base_time[found.state];
+    if (!found.sweep->device.is_cpu && is_beyond_peak(measured) && of_base <= 1) return found;
   }
   return std::nullopt;
 }

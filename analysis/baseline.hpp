@@ -5,6 +5,7 @@
 
 #include "analysis/case.hpp"
 #include "analysis/metric_scale.hpp"
+#include "util/log.hpp"
 
 namespace tunedb {
 
@@ -94,6 +95,9 @@ public:
 
   // Those in which base has the objective on any card, in declared order, without any that was removed.
   const std::vector<WeightedState>& states() const { return states_; }
+  // What has been wrong with the samples that `alpha` needs, in all calls so far.
+  const log::Messages& messages() const { return messages_; }
+
   // Ordered by state, card and time. Those on a card where base lacks the state are left out.
   std::vector<Found> measurements(const Attempts& attempts) const;
   std::vector<Speedup> speedups(const Attempts& attempts) const;
@@ -131,6 +135,8 @@ private:
   };
 
   void list_states(const Attempts& base, const StateFilter& filter);
+  void add_message(log::Level level, std::string text) const;
+  std::vector<float> sorted_samples(std::span<const Found> repeats) const;
   bool differs_from_base(std::span<const Found> repeats) const;
   void check_requirement(const Requirement& requirement, std::span<const Found> in_state,
                          Compliance& so_far) const;
@@ -143,12 +149,13 @@ private:
   std::vector<Card> cards_;
   double alpha_;
   bool has_cccl_score_;
+  mutable log::Messages messages_;
 };
 
 // Every variant of a case, base included: the ranked ones by score, then the others.
 std::vector<VariantResult> rank(const Case& scored, const Baseline& baseline);
 
-// Calls `visit` with each run of neighbours that have the same key.
+// Calls `visit` with each stretch of neighbours that have the same key.
 template <class Item, class Key, class Visit>
 void for_each_group(std::span<const Item> items, Key key, Visit visit) {
   for (size_t first = 0, last = 0; first < items.size(); first = last) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "analysis/latest.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb {
 namespace {
@@ -29,10 +29,11 @@ const Attempts& Case::attempts(std::string_view variant) const {
 }
 
 void Case::add(const Sweep& from, const Trial& trial) {
-  Attempts& own = variants[trial.variant];
-  if (trial.is_brief && std::ranges::any_of(own, &Trial::replaces_brief_ones, &Attempt::trial)) return;
-  if (trial.replaces_brief_ones()) std::erase_if(own, [](const Attempt& a) { return a.trial->is_brief; });
-  own.push_back({&from, &trial});
+  Attempts& of_variant = variants[trial.variant];
+  if (trial.is_brief && std::ranges::any_of(of_variant, &Trial::replaces_brief_ones, &Attempt::trial)) return;
+  if (trial.replaces_brief_ones())
+    std::erase_if(of_variant, [](const Attempt& a) { return a.trial->is_brief; });
+  of_variant.push_back({&from, &trial});
 }
 
 Case Case::verification() const {
@@ -65,16 +66,16 @@ Space Case::tried_space() const {
   // Another file may list text that the latest ranges lack.
   for (const Sweep* other : sweeps) {
     if (!other->space || other->space == latest) continue;
-    std::ranges::copy(other->space->former_values, std::back_inserter(latest.former_values));
+    append(latest.former_values, other->space->former_values);
     for (const Parameter& parameter : other->space->parameters)
-      std::ranges::copy(parameter.listed, std::back_inserter(latest.former_values));
+      append(latest.former_values, parameter.listed);
   }
   return latest.widened(labels);
 }
 
 NamedValues Case::values_in(std::string_view variant) const {
-  const Attempts& own = attempts(variant);
-  return (own.empty() ? sweep : latest_of(own).sweep)->values_in(variant);
+  const Attempts& of_variant = attempts(variant);
+  return (of_variant.empty() ? sweep : latest_of(of_variant).sweep)->values_in(variant);
 }
 
 bool are_comparable(const Sweep& a, const Sweep& b) {
@@ -112,6 +113,28 @@ const Attempt& latest_of(const Attempts& attempts) {
     return std::pair(a.trial->finished, !is_failure(a.trial->outcome));
   };
   return *std::ranges::max_element(attempts.rbegin(), attempts.rend(), {}, rank);
+}
+
+double last_run_of(const Sweep& sweep) {
+  return sweep.last_run > 0 || sweep.trials.empty() ? sweep.last_run : sweep.trials.back().finished;
+}
+
+bool is_unbuilt(const Sweep& sweep) {
+  const auto is_failed_base_build = [](const Trial& trial) {
+    return trial.is_base() &&
+           (trial.outcome == Outcome::build_failed || trial.outcome == Outcome::build_timeout);
+  };
+  return !sweep.trials.empty() && std::ranges::all_of(sweep.trials, is_failed_base_build);
+}
+
+const Sweep* latest_sweep(std::span<const Sweep> sweeps, const std::function<bool(const Sweep&)>& is_wanted) {
+  const Sweep* latest = nullptr;
+  for (const Sweep& sweep : sweeps) {
+    const bool was_run = sweep.last_run > 0 || !sweep.trials.empty();
+    if (!was_run || is_unbuilt(sweep) || !is_wanted(sweep)) continue;
+    if (latest == nullptr || last_run_of(sweep) >= last_run_of(*latest)) latest = &sweep;
+  }
+  return latest;
 }
 
 }  // namespace tunedb

@@ -147,11 +147,7 @@ const std::vector<FigureName>& figure_names() {
   return names;
 }
 
-std::vector<std::string> gpu_names() {
-  std::vector<std::string> names(known_gpus().size());
-  std::ranges::transform(known_gpus(), names.begin(), &KnownGpu::name);
-  return names;
-}
+std::vector<std::string> gpu_names() { return mapped(known_gpus(), &KnownGpu::name); }
 
 CeilingChoice::CeilingChoice(const std::string& gpu, const std::vector<std::string>& overrides)
     : chosen_(gpu_called(lowercase(gpu) == "h100" ? "h100-sxm" : gpu)) {
@@ -165,7 +161,7 @@ CeilingChoice::CeilingChoice(const std::string& gpu, const std::vector<std::stri
     const auto parts = split(text, '=');
     const std::string key = lowercase(trim(parts.front()));
     const double value = parse_real(trim(parts.back())).value_or(0);
-    if (parts.size() != 2 || std::ranges::count(keys, key) == 0 || value < 1e-3 || value > 1e9) {
+    if (parts.size() != 2 || !contains(keys, key) || value < 1e-3 || value > 1e9) {
       throw UsageError(
           "--ceiling cannot be '{}'; give one of {} and a number from 0.001 to 1e9, as in l2=5500",
           one_line(text), join(keys, ", "));

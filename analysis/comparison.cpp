@@ -4,13 +4,10 @@
 #include <set>
 #include <unordered_map>
 
-#include "analysis/base_spread.hpp"
-#include "analysis/latest.hpp"
-#include "analysis/metric_verdict.hpp"
+#include "analysis/case.hpp"
 #include "analysis/standard_error.hpp"
 #include "analysis/verdict_reasons.hpp"
 #include "util/error.hpp"
-#include "util/log.hpp"
 #include "util/parallel.hpp"
 #include "util/text.hpp"
 
@@ -86,10 +83,10 @@ public:
   const Attempt* covering(const Timings& timings) const {
     const auto found = by_label_.find(label_of(timings.variant));
     if (found == by_label_.end()) return nullptr;
-    const auto is_in_state = [&](const Coordinate& c) { return std::ranges::count(timings.point(), c) > 0; };
-    const auto own = std::ranges::find_if(
+    const auto is_in_state = [&](const Coordinate& c) { return contains(timings.point(), c); };
+    const auto same_workload = std::ranges::find_if(
         found->second, [&](const Attempt& a) { return std::ranges::all_of(workload_in(a), is_in_state); });
-    return own == found->second.end() ? nullptr : &*own;
+    return same_workload == found->second.end() ? nullptr : &*same_workload;
   }
 
 private:
@@ -103,22 +100,22 @@ private:
   std::map<std::string_view, Attempts> by_label_;
 };
 
-bool was_meant_to_run(const Timings& timings) { return !timings.runs.empty() || !timings.failure.empty(); }
+bool was_meant_to_run(const Timings& timings) { return !timings.repeats.empty() || !timings.failure.empty(); }
 
 // Enters the failed trials of a side in its timings, for the states that the other side measured.
-void add_failures(const FailedTrials& failed, std::map<Key, Timings>& own,
+void add_failures(const FailedTrials& failed, std::map<Key, Timings>& by_key,
                   const std::map<Key, Timings>& other) {
   for (const auto& [key, theirs] : other) {
-    const Attempt* const attempt = theirs.runs.empty() ? nullptr : failed.covering(theirs);
+    const Attempt* const attempt = theirs.repeats.empty() ? nullptr : failed.covering(theirs);
     if (attempt == nullptr) continue;
     const auto& [sweep, trial] = *attempt;
     const std::string_view device = is_unbuilt(*sweep) ? theirs.device : sweep->device.name;
     Timings& timings =
-        own.try_emplace(key, Timings{theirs.sweep, theirs.state, trial->variant, device}).first->second;
+        by_key.try_emplace(key, Timings{theirs.sweep, theirs.state, trial->variant, device}).first->second;
     // A trial that names no workload may be older than the results of one.
     const bool covers_only_its_own =
         sweep->workloads[trial->workload].size() == workload_of(theirs.point()).size();
-    if (!timings.runs.empty() && !covers_only_its_own) continue;
+    if (!timings.repeats.empty() && !covers_only_its_own) continue;
     timings.failure = describe_failure(trial->outcome, trial->message);
     timings.has_timed_out = trial->outcome == Outcome::run_timeout;
   }
@@ -150,92 +147,94 @@ std::map<Key, Timings> timings_of(const Attempts& side, StateNumbers& numbers, b
                   .first->second;
     };
     for (const Measurement& measurement : trial.measurements) {
-      Timings* const own = timings(measurement.state);
-      if (own == nullptr) continue;
-      own->runs.emplace_back(attempt.sweep, &measurement);
-      own->failure.clear();
-      own->pairing_error = std::fmax(own->pairing_error, trial.pairing_error);
+      Timings* const of_state = timings(measurement.state);
+      if (of_state == nullptr) continue;
+      of_state->repeats.emplace_back(attempt.sweep, &measurement);
+      of_state->failure.clear();
+      of_state->pairing_error = std::fmax(of_state->pairing_error, trial.pairing_error);
     }
     for (const Skip& skip : trial.skips) {
-      Timings* const own = timings(skip.state);
-      if (own == nullptr || !skip.is_failure()) continue;
-      own->failure = describe_failure(Outcome::run_failed, skip.reason);
-      own->has_timed_out = trial.outcome == Outcome::run_timeout;
+      Timings* const of_state = timings(skip.state);
+      if (of_state == nullptr || !skip.is_failure()) continue;
+      of_state->failure = describe_failure(Outcome::run_failed, skip.reason);
+      of_state->has_timed_out = trial.outcome == Outcome::run_timeout;
     }
   }
   return all;
 }
 
 // Two variants that met on a card are compared there, and not against another card's speed.
-std::vector<Run> runs_of(const Timings& own, const Timings& other) {
-  const auto is_shared = [&](const auto& run) {
-    return std::ranges::any_of(other.runs, [&](const auto& theirs) { return theirs.first == run.first; });
+std::vector<Repeat> repeats_of(const Timings& side, const Timings& other, log::Messages& messages) {
+  const auto is_shared = [&](const auto& repeat) {
+    return std::ranges::any_of(other.repeats,
+                               [&](const auto& theirs) { return theirs.first == repeat.first; });
   };
-  const bool shares_any = std::ranges::any_of(own.runs, is_shared);
-  std::vector<Run> runs;
-  for (const auto& run : own.runs) {
-    if (shares_any && !is_shared(run)) continue;
+  const bool shares_any = std::ranges::any_of(side.repeats, is_shared);
+  std::vector<Repeat> repeats;
+  for (const auto& repeat : side.repeats) {
+    if (shares_any && !is_shared(repeat)) continue;
     try {
-      runs.push_back({*run.second, run.first->samples(*run.second)});
+      repeats.push_back({*repeat.second, repeat.first->samples(*repeat.second)});
     } catch (const Error& damage) {
-      log::error("{}", damage.what());
+      messages.emplace(log::Level::error, damage.what());
     }
   }
-  return runs;
+  return repeats;
 }
 
-void rescale(Run& run, double factor) {
-  run.summary.center *= factor;
-  run.summary.mean *= factor;
-  for (float& time : run.samples.times) time *= static_cast<float>(factor);
+void rescale(Repeat& repeat, double factor) {
+  repeat.summary.center *= factor;
+  repeat.summary.mean *= factor;
+  for (float& time : repeat.samples.times) time *= static_cast<float>(factor);
 }
 
 // Whether the sides are two variants of one sweep.
 bool are_of_one_sweep(const Comparison& pair) {
-  const auto is_in_ref_sweep = [&](const auto& run) {
-    return std::ranges::any_of(pair.ref.runs, [&](const auto& other) { return other.first == run.first; });
+  const auto is_in_ref_sweep = [&](const auto& repeat) {
+    return std::ranges::any_of(pair.ref.repeats,
+                               [&](const auto& other) { return other.first == repeat.first; });
   };
-  return pair.ref.variant != pair.cmp.variant && std::ranges::any_of(pair.cmp.runs, is_in_ref_sweep);
+  return pair.ref.variant != pair.cmp.variant && std::ranges::any_of(pair.cmp.repeats, is_in_ref_sweep);
 }
 
-// Two variants of one sweep were each measured beside base. This scales their runs as if base had taken the
-// same time beside all of them, which takes the machine's wandering out. It returns false, and changes
-// nothing, unless every run has such a base.
-bool scale_to_one_base(const Comparison& pair, std::vector<Run>& ref, std::vector<Run>& cmp) {
+// Two variants of one sweep were each measured beside base. This scales their repeats as if base had taken
+// the same time beside all of them, which takes the machine's wandering out. It returns false, and changes
+// nothing, unless every measurement has such a base.
+bool scale_to_one_base(const Comparison& pair, std::vector<Repeat>& ref, std::vector<Repeat>& cmp) {
   if (!are_of_one_sweep(pair)) return false;
-  std::vector<std::pair<Run*, double>> base_times;
+  std::vector<std::pair<Repeat*, double>> base_times;
   std::vector<double> beside_variants;
-  for (const auto& [timings, runs] : {std::pair(&pair.ref, &ref), std::pair(&pair.cmp, &cmp)}) {
+  for (const auto& [timings, repeats] : {std::pair(&pair.ref, &ref), std::pair(&pair.cmp, &cmp)}) {
     const bool is_base = timings->variant == base_label;
-    for (Run& run : *runs) {
-      const double base_time = is_base ? run.summary.center : run.summary.base_time;
+    for (Repeat& repeat : *repeats) {
+      const double base_time = is_base ? repeat.summary.center : repeat.summary.base_time;
       if (!known(base_time)) return false;
-      base_times.emplace_back(&run, base_time);
+      base_times.emplace_back(&repeat, base_time);
       if (!is_base) beside_variants.push_back(base_time);
     }
   }
   if (beside_variants.empty()) return false;
   const double common = median(std::move(beside_variants));
-  for (const auto& [run, base_time] : base_times) rescale(*run, common / base_time);
+  for (const auto& [repeat, base_time] : base_times) rescale(*repeat, common / base_time);
   return true;
 }
 
-// The deviation between runs that base showed on one side.
+// The deviation between repeats that base showed on one side.
 double spread_of_base(const Timings& timings, const BaseSpreads& spreads) {
   double spread = 0;
-  for (const auto& [sweep, measurement] : timings.runs)
+  for (const auto& [sweep, measurement] : timings.repeats)
     spread = std::max(spread, spreads.at(*sweep, measurement->state));
   return spread;
 }
 
 // The scatter that a measurement shows in a metric, as far as that may come from the machine's speed.
-double noise_in(const Measurement& run, const std::string& metric) {
-  if (run.ranges && run.ranges->contains(metric)) {
-    const MetricRange& range = run.ranges->at(metric);
+double noise_in(const Measurement& repeat, const std::string& metric) {
+  if (repeat.ranges && repeat.ranges->contains(metric)) {
+    const MetricRange& range = repeat.ranges->at(metric);
     return (range.greatest - range.least) / (std::abs(range.greatest) + std::abs(range.least));
   }
-  const bool is_reported = run.metrics && run.metrics->contains(metric);
-  return !is_reported || metric == time_metric || metric == "cpu_time" ? run.noise : 0;
+  const bool is_reported = repeat.metrics && repeat.metrics->contains(metric);
+  return !is_reported || metric == time_metric || metric == "cpu_time" ? repeat.noise : 0;
 }
 
 // How far a CPU's speed may have moved between the sides. Two variants of one sweep have base to tell.
@@ -243,9 +242,9 @@ double wander_between(const Comparison& pair, const VerdictRules& rules) {
   if (rules.noise_floor || are_of_one_sweep(pair)) return 0;
   double wander = 0;
   for (const Timings* side : {&pair.ref, &pair.cmp}) {
-    for (const auto& [sweep, run] : side->runs) {
+    for (const auto& [sweep, repeat] : side->repeats) {
       if (sweep->device.is_cpu)
-        wander = std::max(wander, wander_of_cpu(noise_in(*run, rules.objective.metric)));
+        wander = std::max(wander, wander_of_cpu(noise_in(*repeat, rules.objective.metric)));
     }
   }
   return wander;
@@ -255,7 +254,7 @@ Verdict judge_pair_by_metric(const Comparison& pair, const VerdictRules& rules) 
   bool is_maximized = false;
   const auto measurements_of = [&](const Timings& side) {
     std::vector<Measurement> all;
-    for (const auto& [sweep, measurement] : side.runs) {
+    for (const auto& [sweep, measurement] : side.repeats) {
       is_maximized = is_maximized || rules.objective.is_maximized_in(*sweep);
       all.push_back(*measurement);
     }
@@ -266,9 +265,9 @@ Verdict judge_pair_by_metric(const Comparison& pair, const VerdictRules& rules) 
   return judge_metric(ref, cmp, is_maximized, rules);
 }
 
-Verdict judge_pair_by_time(const Comparison& pair, const BaseSpreads& spreads, VerdictRules rules) {
-  std::vector<Run> ref = runs_of(pair.ref, pair.cmp);
-  std::vector<Run> cmp = runs_of(pair.cmp, pair.ref);
+Verdict judge_pair_by_time(Comparison& pair, const BaseSpreads& spreads, VerdictRules rules) {
+  std::vector<Repeat> ref = repeats_of(pair.ref, pair.cmp, pair.messages);
+  std::vector<Repeat> cmp = repeats_of(pair.cmp, pair.ref, pair.messages);
   const bool is_paired = scale_to_one_base(pair, ref, cmp);
   const double pairing_error = std::fmax(pair.ref.pairing_error, pair.cmp.pairing_error);
   const double seen =
@@ -282,11 +281,11 @@ Verdict judge_pair_by_time(const Comparison& pair, const BaseSpreads& spreads, V
   return verdict;
 }
 
-Verdict judge_pair(const Comparison& pair, const BaseSpreads& spreads, VerdictRules rules) {
+Verdict judge_pair(Comparison& pair, const BaseSpreads& spreads, VerdictRules rules) {
   const double wander = wander_between(pair, rules);
   const bool wanders = wander > assumed_noise_floor;
   // A floor is divided among the repeats, but these all share the wander.
-  const auto share = [](const Timings& side) { return 1 / static_cast<double>(side.runs.size()); };
+  const auto share = [](const Timings& side) { return 1 / static_cast<double>(side.repeats.size()); };
   if (wanders) rules.noise_floor = wander * std::sqrt(2 / (share(pair.ref) + share(pair.cmp)));
   Verdict verdict = rules.objective.is_time() ? judge_pair_by_time(pair, spreads, rules)
                                               : judge_pair_by_metric(pair, rules);
@@ -326,16 +325,16 @@ public:
 
     Comparisons result;
     result.matched.reserve(std::min(ours.size(), theirs.size()));
-    for (auto& [key, own] : ours) {
+    for (auto& [key, of_ref] : ours) {
       auto other = theirs.extract(key);
-      if (other && (was_meant_to_run(own) || was_meant_to_run(other.mapped()))) {
-        result.matched.push_back({std::move(own), std::move(other.mapped())});
-      } else if (was_meant_to_run(own)) {
-        result.only_in_ref.push_back(std::move(own));
+      if (other && (was_meant_to_run(of_ref) || was_meant_to_run(other.mapped()))) {
+        result.matched.push_back({std::move(of_ref), std::move(other.mapped())});
+      } else if (was_meant_to_run(of_ref)) {
+        result.only_in_ref.push_back(std::move(of_ref));
       }
     }
-    for (auto& [key, own] : theirs) {
-      if (was_meant_to_run(own)) result.only_in_cmp.push_back(std::move(own));
+    for (auto& [key, of_cmp] : theirs) {
+      if (was_meant_to_run(of_cmp)) result.only_in_cmp.push_back(std::move(of_cmp));
     }
     parallel_for(result.matched.size(), [&](size_t i) {
       Comparison& pair = result.matched[i];
@@ -389,8 +388,8 @@ void compare_in_portions(const Attempts& ref, const Attempts& cmp, const StateFi
       Attempts theirs;
       for (size_t size = 0; next != variants.end() && size < portion_size; ++next) {
         const auto& [of_ref, of_cmp] = next->second;
-        ours.insert(ours.end(), of_ref.begin(), of_ref.end());
-        theirs.insert(theirs.end(), of_cmp.begin(), of_cmp.end());
+        append(ours, of_ref);
+        append(theirs, of_cmp);
         size += count_results(of_ref) + count_results(of_cmp);
       }
       visit(matcher.match(ours, theirs, subbench));

@@ -1,8 +1,12 @@
 #pragma once
 
-#include "analysis/base_spread.hpp"
+#include <array>
+#include <cmath>
+
 #include "analysis/baseline.hpp"
+#include "analysis/standard_error.hpp"
 #include "analysis/verdict.hpp"
+#include "analysis/verdict_reasons.hpp"
 
 namespace tunedb {
 
@@ -12,11 +16,11 @@ struct Timings {
   uint32_t state = 0;
   std::string_view variant;
   std::string_view device;
-  std::vector<std::pair<const Sweep*, const Measurement*>> runs;  // none if it was skipped
+  std::vector<std::pair<const Sweep*, const Measurement*>> repeats;  // none if it was skipped
   // What went wrong at the last attempt, as in "failed: illegal memory access"; empty if nothing did.
   std::string failure;
   double pairing_error = unknown;  // The largest of its trials'.
-  bool has_timed_out = false;      // Whether that failure was a run that reached its time limit.
+  bool has_timed_out = false;      // Whether that failure was a process that reached its time limit.
 
   const Point& point() const { return sweep->states[state].point; }
   const std::string& subbench() const { return sweep->subbench_name(state); }
@@ -27,8 +31,9 @@ struct Comparison {
   Timings ref;
   Timings cmp;
   Verdict verdict;
-  std::optional<bool>
-      has_same_code;  // Whether both sides have the same kernels for the card, if that is known.
+  // Whether both sides have the same kernels for the card, if that is known.
+  std::optional<bool> has_same_code;
+  log::Messages messages;  // Samples that cannot be read are errors.
 };
 
 // The states of two sides, paired where both have them.
@@ -40,7 +45,7 @@ struct Comparisons {
 
 // Pairs states by sub-benchmark, variant and axis values, and judges each pair. If each side has one variant,
 // those two are paired whatever their labels. A trial that failed as a whole stands for all the states of its
-// workload that the other side has. Samples that cannot be read are logged as errors.
+// workload that the other side has.
 Comparisons compare(const Attempts& ref, const Attempts& cmp, const StateFilter& filter,
                     const VerdictRules& rules);
 // The same for a caller that compares many variants of the same sweeps. Working out `spreads` takes a pass
@@ -56,5 +61,29 @@ void compare_in_portions(const Attempts& ref, const Attempts& cmp, const StateFi
 
 // The measurements and skips that the attempts hold.
 size_t count_results(const Attempts& attempts);
+
+// What a comparison can show of a state that `--fail-on` may refuse.
+enum class Objection {
+  slow,
+  broken,     // REF has a time, and CMP crashed or did not build.
+  missing,    // REF has a time, and CMP lacks or skips the state.
+  undecided,  // The verdict is AMBG or ???? for any other reason.
+  unmeasured  // CMP has no time for another reason, or too few turns for any verdict. Every gate refuses
+              // this.
+};
+
+// The names that `--fail-on` takes, in the order of the enumerators.
+inline constexpr std::array<std::string_view, 5> objection_names = {"slow", "broken", "missing", "undecided",
+                                                                    "unmeasured"};
+
+inline std::optional<Objection> objection_to(const Comparison& pair) {
+  const Verdict& verdict = pair.verdict;
+  if (!pair.ref.repeats.empty() && !pair.cmp.failure.empty()) return Objection::broken;
+  if (!pair.ref.repeats.empty() && pair.cmp.repeats.empty()) return Objection::missing;
+  if (verdict.status == Status::slow) return Objection::slow;
+  if (verdict.status == Status::fast || verdict.status == Status::same) return std::nullopt;
+  const bool was_cut_short = verdict.reason == reason::out_of_time && !known(verdict.high);
+  return was_cut_short || std::isnan(verdict.cmp_time) ? Objection::unmeasured : Objection::undecided;
+}
 
 }  // namespace tunedb

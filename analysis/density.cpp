@@ -1,11 +1,11 @@
 #include "analysis/density.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <unsupported/Eigen/SpecialFunctions>
 
-#include <algorithm>
 #include "analysis/modes.hpp"
-#include "analysis/timer_tick.hpp"
 #include "model/level.hpp"
 
 namespace tunedb {
@@ -43,10 +43,10 @@ Density density_of(Sorted times) {
   for (const Sorted mode : split_into_modes(times, tick)) modes.push_back({mode, bandwidth_for(mode, tick)});
 
   Density density;
-  for (const auto& [own, bandwidth] : modes) {
-    const Fences fences = fences_of(own, tick);
-    const double low = std::max<double>(fences.low, own.front());
-    const double high = std::min<double>(fences.high, own.back());
+  for (const auto& [of_mode, bandwidth] : modes) {
+    const Fences fences = fences_of(of_mode, tick);
+    const double low = std::max<double>(fences.low, of_mode.front());
+    const double high = std::min<double>(fences.high, of_mode.back());
     DensityPoint& peak = density.peaks.emplace_back();
     for (int step = 0; step <= steps; ++step) {
       DensityPoint point{std::lerp(low - 3 * bandwidth, high + 3 * bandwidth, double(step) / steps)};
@@ -60,6 +60,23 @@ Density density_of(Sorted times) {
   }
   std::ranges::sort(density.curve, {}, &DensityPoint::time);
   return density;
+}
+
+// The weights are the steps of a beta distribution function. Summed by parts, equal neighbours cost nothing.
+double harrell_davis(Sorted values, double share) {
+  const auto count = static_cast<double>(values.size());
+  // Ranks further away than this weigh less than the rounding error.
+  const double reach = 10 * std::sqrt(count * share * (1 - share)) + 40;
+  const auto first = static_cast<size_t>(std::max(0.0, share * count - reach));
+  const auto end = static_cast<size_t>(std::min(count, share * count + reach));
+  double estimate = values[first];
+  for (size_t i = first + 1; i < end; ++i) {
+    if (values[i] == values[i - 1]) continue;
+    const double weight_below = Eigen::numext::betainc(share * (count + 1), (1 - share) * (count + 1),
+                                                       static_cast<double>(i) / count);
+    estimate += (double{values[i]} - values[i - 1]) * (1 - weight_below);
+  }
+  return estimate;
 }
 
 }  // namespace tunedb

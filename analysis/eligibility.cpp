@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "util/ranges.hpp"
+
 namespace tunedb {
 
 Eligibility::Eligibility(const Case& one, const std::vector<std::string>& conditions)
@@ -9,7 +11,7 @@ Eligibility::Eligibility(const Case& one, const std::vector<std::string>& condit
       enforces_ranges_(one.declaring_sweep().last_run > 0 && !declared_.parameters.empty()),
       base_(declared_.base_variant()) {
   std::vector<std::string> texts = declared_.conditions;
-  texts.insert(texts.end(), conditions.begin(), conditions.end());
+  append(texts, conditions);
   if (!texts.empty()) tried_ = one.tried_space();
   if (tried_.parameters.empty()) return;
   for (const std::string& text : texts) {

@@ -8,12 +8,13 @@
 #include "analysis/change_points.hpp"
 #include "analysis/standard_error.hpp"
 #include "util/parallel.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb {
 namespace {
 
-// How far single runs of unchanged code are taken to deviate at least, until a history is long enough to
-// tell.
+// How far single measurements of unchanged code are taken to deviate at least, until a history is long enough
+// to tell.
 constexpr double assumed_history_noise = 0.005;
 
 // The trials that were measured at one commit, or in one revision.
@@ -35,8 +36,7 @@ double time_of_measuring(const Attempt& attempt) {
 
 // Groups the trials by commit or by revision, in the order of measuring where that is known.
 std::vector<EntryTrials> group_into_entries(Attempts attempts, History& history) {
-  if (std::ranges::count(attempts, 0.0, time_of_measuring) == 0)
-    std::ranges::stable_sort(attempts, {}, time_of_measuring);
+  if (!contains(attempts, 0.0, time_of_measuring)) std::ranges::stable_sort(attempts, {}, time_of_measuring);
   std::vector<EntryTrials> groups;
   std::map<std::string_view, size_t> place_by_name;
   std::set<std::pair<std::string_view, int64_t>> runs_without_commit;
@@ -71,7 +71,7 @@ std::vector<EntryTrials> group_into_entries(Attempts attempts, History& history)
 // Dates can be equal or run backwards, so they give the order only where some commit's depth is not known.
 void sort_by_ancestry(std::vector<EntryTrials>& groups, History& history) {
   const auto depth = [](const EntryTrials& group) { return group.entry.commit.depth; };
-  if (std::ranges::count(groups, 0, depth) > 0) {
+  if (contains(groups, 0, depth)) {
     std::ranges::stable_sort(groups, {},
                              [&](const EntryTrials& g) { return std::pair(g.entry.date, depth(g)); });
     return;
@@ -106,16 +106,16 @@ public:
         full_and_brief[place_of(*sweep, m.state)].at(trial->is_brief ? 1 : 0).push_back(&m);
     }
     for (const auto& [place, both] : full_and_brief) {
-      const std::vector<const Measurement*>& runs = both[0].empty() ? both[1] : both[0];
-      std::vector<double> times(runs.size());
-      std::ranges::transform(runs, times.begin(), &Measurement::center);
-      states_[place].points.push_back({entry, static_cast<uint32_t>(runs.size()), median(std::move(times))});
-      LevelsOfRuns levels;
-      for (const Measurement* run : runs)
+      const std::vector<const Measurement*>& repeats = both[0].empty() ? both[1] : both[0];
+      std::vector<double> times = mapped(repeats, &Measurement::center);
+      states_[place].points.push_back(
+          {entry, static_cast<uint32_t>(repeats.size()), median(std::move(times))});
+      LevelsOfRepeats levels;
+      for (const Measurement* run : repeats)
         levels.add(run->center, std::max(assumed_noise_, error_of_time(*run)));
       // Half the wander is enough here, since Student's t widens it where the series is short.
       errors_[place].push_back(
-          std::max(levels.error(), wanders_ ? wander_of_cpu(runs.front()->noise) / 2 : 0));
+          std::max(levels.error(), wanders_ ? wander_of_cpu(repeats.front()->noise) / 2 : 0));
     }
   }
 
@@ -146,9 +146,7 @@ private:
   }
 
   static void mark_changes(const ChangeRules& rules, std::vector<HistoryPoint>& points) {
-    std::vector<double> logarithms(points.size());
-    std::ranges::transform(points, logarithms.begin(),
-                           [](const HistoryPoint& p) { return std::log(p.time); });
+    std::vector<double> logarithms = mapped(points, [](const HistoryPoint& p) { return std::log(p.time); });
     const std::vector<Plateau> plateaus = find_plateaus(logarithms, rules);
     for (size_t i = 0; i < plateaus.size(); ++i) {
       const size_t end = i + 1 < plateaus.size() ? plateaus[i + 1].first : points.size();

@@ -25,8 +25,8 @@ struct HistoryEntry {
 // One state's time at one entry.
 struct HistoryPoint {
   uint32_t entry = 0;
-  uint32_t runs = 0;
-  double time = unknown;    // The median over the runs.
+  uint32_t repeats = 0;
+  double time = unknown;    // The median over the repeats.
   double level = unknown;   // The typical time from one change to the next.
   double change = unknown;  // This level over the one before, less 1. Only a level's first point has it.
 };

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <vector>
 
-#include "model/sorted_times.hpp"
+#include "model/samples.hpp"
 
 namespace tunedb {
 namespace {

@@ -1,6 +1,6 @@
 #include "analysis/metric_names.hpp"
 
-#include "model/objective.hpp"
+#include "model/goal.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 

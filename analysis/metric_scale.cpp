@@ -8,8 +8,8 @@ void MetricScale::add(size_t state, double value) {
   uses_ratios_ = uses_ratios_ && value > 0;
   has_infinity_ = has_infinity_ || std::isinf(value);
   if (value == 0 || std::isinf(value)) return;
-  Magnitudes& own = magnitudes_[state];
-  own = {std::min(own.least, std::abs(value)), std::max(own.largest, std::abs(value))};
+  Magnitudes& of_state = magnitudes_[state];
+  of_state = {std::min(of_state.least, std::abs(value)), std::max(of_state.largest, std::abs(value))};
 }
 
 double MetricScale::finite(size_t state, double value) const {

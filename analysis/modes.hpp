@@ -2,9 +2,13 @@
 
 #include <vector>
 
-#include "model/sorted_times.hpp"
+#include "model/samples.hpp"
 
 namespace tunedb {
+
+// The step of the coarsest grid that most of the times lie on, or 0 if there is none.
+// A GPU's timer leaves some samples just beside its grid, so the smallest gap is not the answer.
+double timer_tick(Sorted times);
 
 // Cuts the times at each valley that chance and the timer's grid do not explain. The pieces are in
 // ascending order, and each holds at least 6% of the times. `tick` is 0 if there is no grid.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "util/ranges.hpp"
+
 namespace tunedb {
 namespace {
 
@@ -15,11 +17,10 @@ struct TurnLevels {
 // One turn has too few samples to show the timer's tick, so that is taken from all of them.
 TurnLevels levels_of_turns(const std::vector<std::vector<float>>& turns) {
   std::vector<float> all;
-  for (const std::vector<float>& turn : turns) all.insert(all.end(), turn.begin(), turn.end());
+  for (const std::vector<float>& turn : turns) append(all, turn);
   std::ranges::sort(all);
   const double tick = possible_tick(all);
-  std::vector<double> levels(turns.size());
-  std::ranges::transform(turns, levels.begin(), [&](Sorted turn) {
+  std::vector<double> levels = mapped(turns, [&](Sorted turn) {
     const double level = level_within(turn, fences_of(turn, tick)).value;
     return level > 0 ? level : mean(turn);
   });
@@ -64,7 +65,7 @@ double PairedTurns::error() const {
 }
 
 // A machine may keep to one speed for most of the rounds, and to another for the rest. A robust deviation
-// would pass over the rest, though the next run may spend all its time there.
+// would pass over the rest, though the next measurement may spend all its time there.
 double PairedTurns::base_spread() const {
   if (rounds() == 0) return 0;
   const std::vector<double> levels = levels_of_turns(base_).levels;

@@ -24,10 +24,10 @@ std::vector<TradeOff> trade_offs(const Case& one, const StateFilter& filter,
   }
   std::ranges::stable_sort(all, std::greater(), &TradeOff::scores);
   const TradeOff* last_on_front = nullptr;
-  for (TradeOff& own : all) {
-    own.is_on_front = last_on_front == nullptr || own.scores[1] > last_on_front->scores[1] ||
-                      own.scores == last_on_front->scores;
-    if (own.is_on_front) last_on_front = &own;
+  for (TradeOff& candidate : all) {
+    candidate.is_on_front = last_on_front == nullptr || candidate.scores[1] > last_on_front->scores[1] ||
+                            candidate.scores == last_on_front->scores;
+    if (candidate.is_on_front) last_on_front = &candidate;
   }
   return all;
 }

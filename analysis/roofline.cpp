@@ -14,9 +14,9 @@ constexpr double warp_size = 32;
 constexpr double bounding_share = 0.6;
 
 // Reads counters, and notes those that it had to do without.
-class CounterAccount {
+class CounterReader {
 public:
-  CounterAccount(const KernelCounters& kernel, Roofline& notes) : kernel_(kernel), notes_(notes) {}
+  CounterReader(const KernelCounters& kernel, Roofline& notes) : kernel_(kernel), notes_(notes) {}
 
   double needed(Counter counter) {
     if (!known(kernel_[counter])) notes_.missing.push_back(counter);
@@ -127,7 +127,7 @@ std::string conflicts_in_words(double transactions) {
 
 Roofline roofline_of(const KernelCounters& kernel) {
   Roofline result;
-  CounterAccount count(kernel, result);
+  CounterReader count(kernel, result);
   result.time = count.time();
   result.ghz = kernel.running_ghz();
   const auto ratio = [](double above, double below) { return below > 0 ? above / below : unknown; };

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <set>
 
-#include "model/sorted_times.hpp"
+#include "model/samples.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
@@ -30,8 +30,8 @@ double largest_common_size(const std::map<size_t, Gathered>& by_series) {
 // Repeats and cards count by their median.
 std::map<std::string, StateBandwidth> by_state(const Gathered& gathered, std::optional<double> size) {
   std::map<std::string, std::pair<const Point*, std::vector<double>>> repeats;
-  for (const auto& [point, own_size, bandwidth] : gathered) {
-    if (size && own_size != *size) continue;
+  for (const auto& [point, size_of_state, bandwidth] : gathered) {
+    if (size && size_of_state != *size) continue;
     auto& entry = repeats[identity(*point)];
     entry.first = point;
     entry.second.push_back(bandwidth);
@@ -41,11 +41,11 @@ std::map<std::string, StateBandwidth> by_state(const Gathered& gathered, std::op
   return states;
 }
 
-double ratio_in_common(const std::map<std::string, StateBandwidth>& own,
+double ratio_in_common(const std::map<std::string, StateBandwidth>& compared,
                        const std::map<std::string, StateBandwidth>& first) {
   double ours = 0;
   double theirs = 0;
-  for (const auto& [key, state] : own) {
+  for (const auto& [key, state] : compared) {
     const auto other = first.find(key);
     if (other == first.end()) continue;
     ours += state.bandwidth;
@@ -64,14 +64,13 @@ std::vector<std::string_view> shown_variants(const Case& one, const Selection& s
 }  // namespace
 
 double Bandwidths::quantile(double share) const {
-  std::vector<double> sorted(states.size());
-  std::ranges::transform(states, sorted.begin(), &StateBandwidth::bandwidth);
+  std::vector<double> sorted = mapped(states, &StateBandwidth::bandwidth);
   std::ranges::sort(sorted);
   return tunedb::quantile(sorted, share);
 }
 
 size_t SpeedOfLight::index_of(const Series& wanted) {
-  const auto index = static_cast<size_t>(std::ranges::find(series, wanted) - series.begin());
+  const auto index = tunedb::index_of(series, wanted);
   if (index == series.size()) series.push_back(wanted);
   return index;
 }
@@ -80,7 +79,7 @@ void SpeedOfLight::add(const std::vector<Sweep>& sweeps, const Selection& select
                        const std::function<void(Case&)>& narrow) {
   std::vector<std::pair<std::string, std::map<size_t, Gathered>>> subbenches;
   const auto gather = [&](const Sweep& sweep, const Trial& trial, bool is_winner) {
-    std::optional<size_t> own;
+    std::optional<size_t> series_index;
     for (const Measurement& measurement : trial.measurements) {
       const std::string& name = sweep.subbench_name(measurement.state);
       const Point& point = sweep.states[measurement.state].point;
@@ -88,8 +87,9 @@ void SpeedOfLight::add(const std::vector<Sweep>& sweeps, const Selection& select
       auto entry = std::ranges::find_if(subbenches, [&](const auto& other) { return other.first == name; });
       if (entry == subbenches.end()) entry = subbenches.insert(entry, {name, {}});
       if (!known(measurement.bandwidth)) continue;
-      if (!own) own = index_of({sweep.file, sweep.device.name, sweep.label, sweep.toolkit, is_winner});
-      entry->second[*own].push_back({&point, size_of(point), measurement.bandwidth});
+      if (!series_index)
+        series_index = index_of({sweep.file, sweep.device.name, sweep.label, sweep.toolkit, is_winner});
+      entry->second[*series_index].push_back({&point, size_of(point), measurement.bandwidth});
     }
   };
   for_each_group<Sweep>(
@@ -119,11 +119,11 @@ void SpeedOfLight::add(const std::vector<Sweep>& sweeps, const Selection& select
       const auto states = by_state(gathered, size);
       if (states.empty()) continue;
       if (first.empty()) first = states;
-      Bandwidths& own = bandwidths.emplace_back(
+      Bandwidths& added = bandwidths.emplace_back(
           Bandwidths{sweeps.front().benchmark, name, index, {}, 0, ratio_in_common(states, first)});
       for (const auto& [key, state] : states) {
-        own.states.push_back(state);
-        own.mean += state.bandwidth / static_cast<double>(states.size());
+        added.states.push_back(state);
+        added.mean += state.bandwidth / static_cast<double>(states.size());
       }
     }
   }

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <map>
 #include <span>
+#include <vector>
 
 #include "analysis/baseline.hpp"
 #include "analysis/verdict.hpp"
 #include "model/level.hpp"
+#include "model/sweep.hpp"
 
 // How sure a time or a speedup is. Verdicts, races, dispatch tables, histories and the digits that are shown
 // all take their errors from here. Each is a standard error, relative to the value.
@@ -13,7 +16,9 @@ namespace tunedb {
 // What sampling leaves unsure of a measurement's time. Without the samples it comes from the summary, in
 // which outliers count too. It is 0 if neither tells.
 double error_of_time(const Measurement& measurement, std::span<const float> times = {});
-// The error of the speedup that one measurement of a trial gives, where runs deviate by at least
+// The same from the summary, with the noise floor. It says how many digits of a time to show.
+double rough_error_of_time(const Measurement& measurement);
+// The error of the speedup that one measurement of a trial gives, where repeats deviate by at least
 // `noise_floor`.
 double error_of_speedup(const Trial& trial, const Measurement& measurement, double noise_floor,
                         std::span<const float> times = {});
@@ -26,19 +31,19 @@ double typical_error_of_scores(const Case& one, std::span<const VariantResult> r
 // relative noise of their samples, which may be unknown. Repeats within one command do not lessen this.
 double wander_of_cpu(double noise);
 
-// The levels of one figure in repeated runs.
-class LevelsOfRuns {
+// The levels of one figure in repeated repeats.
+class LevelsOfRepeats {
 public:
   void add(const Level& level);
   void add(double value, double error) { add({value, square(value * error)}); }
 
-  double runs() const { return values_.count; }
+  double repeats() const { return values_.count; }
   double mean() const { return values_.mean(); }
-  // The relative variance between the runs.
+  // The relative variance between the repeats.
   double spread() const { return values_.variance() / square(mean()); }
-  // The least relative variance that the mean can have, given the deviation between runs that is assumed.
+  // The least relative variance that the mean can have, given the deviation between repeats that is assumed.
   double least_variance(double noise_floor) const;
-  // The error of the mean. The runs may disagree by more than their own errors allow.
+  // The error of the mean. The repeats may disagree by more than their own errors allow.
   double error() const;
 
 private:
@@ -46,5 +51,25 @@ private:
   double sampling_ = 0;
   double wander_ = 0;
 };
+
+// How far base's time wandered while sweeps were measured. Base is the same code in every turn, so this is
+// the machine's doing, and no smaller difference between two repeats can be believed.
+class BaseSpreads {
+public:
+  // A sweep may be added more than once.
+  void add(const Sweep& sweep);
+  // A relative standard deviation. It is 0 if base took no turns in that sweep.
+  double at(const Sweep& sweep, uint32_t state) const;
+
+private:
+  std::map<const Sweep*, std::vector<double>> by_state_;
+};
+
+// The value that Student's t exceeds, on either side, with this chance.
+double student_t_limit(double chance, double freedom);
+
+// What to multiply a variance by when it was itself estimated, with this many degrees of freedom, so that
+// chance exceeds three errors as seldom as if it were known.
+double small_sample_factor(double freedom);
 
 }  // namespace tunedb

@@ -1,4 +1,4 @@
-#include "analysis/student_t.hpp"
+#include "analysis/standard_error.hpp"
 
 #include <algorithm>
 #include <array>

@@ -4,6 +4,8 @@
 #include <map>
 #include <ranges>
 
+#include "util/ranges.hpp"
+
 namespace tunedb {
 
 Suspects::Suspects(GitCommit good, std::vector<GitCommit> commits)
@@ -22,9 +24,7 @@ std::set<std::string> Suspects::lineage(const std::string& hash) const {
 
 const GitCommit& Suspects::good_parent() const {
   for (const GitCommit& good : std::views::reverse(good_)) {
-    const auto is_child = [&](const GitCommit& commit) {
-      return std::ranges::count(commit.parents, good.hash) > 0;
-    };
+    const auto is_child = [&](const GitCommit& commit) { return contains(commit.parents, good.hash); };
     if (std::ranges::any_of(commits_, is_child)) return good;
   }
   return good_.front();

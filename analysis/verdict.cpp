@@ -1,39 +1,42 @@
 #include "analysis/verdict.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <vector>
 
 #include "analysis/finding.hpp"
+#include "analysis/standard_error.hpp"
 #include "analysis/verdict_reasons.hpp"
+#include "model/level.hpp"
 
 namespace tunedb {
 namespace {
 
-// The most that every run on both sides can offer, so that like is compared with like.
+// The most that every measurement on both sides can offer, so that like is compared with like.
 enum class Basis { samples, means, medians };
 
-using Runs = std::span<const Run>;
+using Repeats = std::span<const Repeat>;
 
 template <class Predicate>
-bool any_run(Runs ref, Runs cmp, const Predicate& holds) {
+bool any_repeat(Repeats ref, Repeats cmp, const Predicate& holds) {
   return std::ranges::any_of(ref, holds) || std::ranges::any_of(cmp, holds);
 }
 
-Basis basis_of(Runs ref, Runs cmp) {
-  const auto has_only_median = [](const Run& run) {
-    return run.samples.times.empty() && !(run.summary.mean > 0) && run.summary.center > 0;
+Basis basis_of(Repeats ref, Repeats cmp) {
+  const auto has_only_median = [](const Repeat& repeat) {
+    return repeat.samples.times.empty() && !(repeat.summary.mean > 0) && repeat.summary.center > 0;
   };
-  const auto has_only_mean = [](const Run& run) { return run.samples.times.empty() && run.summary.mean > 0; };
-  if (any_run(ref, cmp, has_only_median)) return Basis::medians;
-  return any_run(ref, cmp, has_only_mean) ? Basis::means : Basis::samples;
+  const auto has_only_mean = [](const Repeat& repeat) {
+    return repeat.samples.times.empty() && repeat.summary.mean > 0;
+  };
+  if (any_repeat(ref, cmp, has_only_median)) return Basis::medians;
+  return any_repeat(ref, cmp, has_only_mean) ? Basis::means : Basis::samples;
 }
 
-std::optional<RunProfile> profile_of(const Run& run, Basis basis) {
-  const std::vector<float>& times = run.samples.times;
-  if (basis == Basis::samples) return profile_of_samples(times, !run.samples.clocks.empty());
+std::optional<RepeatProfile> profile_of(const Repeat& repeat, Basis basis) {
+  const std::vector<float>& times = repeat.samples.times;
+  if (basis == Basis::samples) return profile_of_samples(times, !repeat.samples.clocks.empty());
   if (!are_plausible(times)) return std::nullopt;
-  Measurement summary = run.summary;
+  Measurement summary = repeat.summary;
   if (!times.empty()) {
     summary.summarize(times);
     summary.center = median(times);
@@ -41,55 +44,58 @@ std::optional<RunProfile> profile_of(const Run& run, Basis basis) {
   return profile_of_summary(summary, basis == Basis::medians);
 }
 
-std::optional<RunProfile> profile_of_cycles(const Run& run, std::vector<std::vector<float>>& storage) {
-  std::vector<float>& cycles = storage.emplace_back(run.samples.times.size());
-  std::ranges::transform(run.samples.times, run.samples.clocks, cycles.begin(), std::multiplies<>());
+std::optional<RepeatProfile> profile_of_cycles(const Repeat& repeat,
+                                               std::vector<std::vector<float>>& storage) {
+  std::vector<float>& cycles = storage.emplace_back(repeat.samples.times.size());
+  std::ranges::transform(repeat.samples.times, repeat.samples.clocks, cycles.begin(), std::multiplies<>());
   return profile_of_samples(cycles, true);
 }
 
-// A run without a usable timing is left out.
+// A measurement without a usable timing is left out.
 template <class ProfileOf>
-std::vector<RunProfile> profiles_of(Runs runs, const ProfileOf& profile_of_run) {
-  std::vector<RunProfile> profiles;
-  for (const Run& run : runs) {
-    if (std::optional<RunProfile> profile = profile_of_run(run)) profiles.push_back(std::move(*profile));
+std::vector<RepeatProfile> profiles_of(Repeats repeats, const ProfileOf& profile_of_repeat) {
+  std::vector<RepeatProfile> profiles;
+  for (const Repeat& repeat : repeats) {
+    if (std::optional<RepeatProfile> profile = profile_of_repeat(repeat))
+      profiles.push_back(std::move(*profile));
   }
   return profiles;
 }
 
-// Whether every sample has a clock, and the runs' mean clocks differ enough to bear on a verdict.
-bool clocks_matter(Runs ref, Runs cmp, double margin) {
-  const auto lacks_clocks = [](const Run& run) {
-    const std::vector<float>& clocks = run.samples.clocks;
-    return clocks.empty() || clocks.size() != run.samples.times.size() ||
+// Whether every sample has a clock, and the repeats' mean clocks differ enough to bear on a verdict.
+bool clocks_matter(Repeats ref, Repeats cmp, double margin) {
+  const auto lacks_clocks = [](const Repeat& repeat) {
+    const std::vector<float>& clocks = repeat.samples.clocks;
+    return clocks.empty() || clocks.size() != repeat.samples.times.size() ||
            !std::ranges::all_of(clocks, [](float clock) { return clock > 0 && known(clock); });
   };
-  if (any_run(ref, cmp, lacks_clocks)) return false;
+  if (any_repeat(ref, cmp, lacks_clocks)) return false;
   const double first = mean(ref[0].samples.clocks);
-  return any_run(
-      ref, cmp, [&](const Run& run) { return std::abs(mean(run.samples.clocks) / first - 1) > margin / 20; });
+  return any_repeat(ref, cmp, [&](const Repeat& repeat) {
+    return std::abs(mean(repeat.samples.clocks) / first - 1) > margin / 20;
+  });
 }
 
-std::optional<Finding> assess_cycles(Runs ref, Runs cmp, const VerdictRules& rules) {
+std::optional<Finding> assess_cycles(Repeats ref, Repeats cmp, const VerdictRules& rules) {
   if (!clocks_matter(ref, cmp, rules.margin)) return std::nullopt;
   std::vector<std::vector<float>> storage;
-  const auto in_cycles = [&](const Run& run) { return profile_of_cycles(run, storage); };
-  const std::vector<RunProfile> before = profiles_of(ref, in_cycles);
-  const std::vector<RunProfile> after = profiles_of(cmp, in_cycles);
+  const auto in_cycles = [&](const Repeat& repeat) { return profile_of_cycles(repeat, storage); };
+  const std::vector<RepeatProfile> before = profiles_of(ref, in_cycles);
+  const std::vector<RepeatProfile> after = profiles_of(cmp, in_cycles);
   if (before.empty() || after.empty()) return std::nullopt;
   return assess(before, after, rules);
 }
 
-double mean_of(RunProfiles side, double (*figure)(const RunProfile&)) {
+double mean_of(RepeatProfiles side, double (*figure)(const RepeatProfile&)) {
   if (side.empty()) return unknown;
   double sum = 0;
-  for (const RunProfile& run : side) sum += figure(run);
+  for (const RepeatProfile& repeat : side) sum += figure(repeat);
   return sum / static_cast<double>(side.size());
 }
 
-double noise_of(const RunProfile& run) { return run.noise; }
-double time_of(const RunProfile& run) { return run.typical.value; }
-double plain_time_of(const RunProfile& run) { return run.plain.value; }
+double noise_of(const RepeatProfile& repeat) { return repeat.noise; }
+double time_of(const RepeatProfile& repeat) { return repeat.typical.value; }
+double plain_time_of(const RepeatProfile& repeat) { return repeat.plain.value; }
 
 void cover(Verdict& verdict, double diff) {
   verdict.low = std::min(verdict.low, diff);
@@ -108,7 +114,7 @@ void weigh_cycles(Verdict& verdict, const Finding& cycles, double margin) {
   cover(verdict, cycles.contrast.high());
   const bool are_apart = std::abs(cycles.contrast.diff() - verdict.diff) > margin / 2;
   if (verdict.status == Status::ambiguous) {
-    if (are_apart && verdict.reason != reason::runs_differ) verdict.reason = reason::clocks_differ;
+    if (are_apart && verdict.reason != reason::repeats_differ) verdict.reason = reason::clocks_differ;
   } else if (cycles.status != verdict.status) {
     set_ambiguous(verdict, are_apart || cycles.reason.empty() ? reason::clocks_differ : cycles.reason);
   }
@@ -125,12 +131,62 @@ void fit_interval_to_status(Verdict& verdict, double margin) {
   }
 }
 
+// Without repeats, a metric is taken to be as sure as the time of its measurement, but no less sure than
+// this.
+constexpr double largest_assumed_error = 0.035;
+
+// One side's values of a metric.
+struct MetricRepeats {
+  Moments finite;
+  double infinite = 0;       // The sum of the values that are not finite.
+  double time_variance = 0;  // The largest relative variance of a measurement's time.
+
+  MetricRepeats(std::span<const Measurement> repeats, std::string_view metric) {
+    for (const Measurement& repeat : repeats) {
+      const std::optional<double> value = value_of(repeat, metric);
+      if (value && !known(*value)) infinite += *value;
+      if (!value || !known(*value)) continue;
+      if (finite.count == 0) finite.pivot = *value;
+      finite.add(*value);
+      if (repeat.count > 0) time_variance = std::fmax(time_variance, square(repeat.noise) / repeat.count);
+    }
+  }
+
+  double mean() const { return infinite != 0 ? infinite : finite.count > 0 ? finite.mean() : unknown; }
+  double noise() const {
+    return finite.count > 1 ? std::sqrt(finite.variance()) / std::abs(mean()) : unknown;
+  }
+};
+
+// The standard error of the difference between two finite means.
+double error_of_difference(const MetricRepeats& ref, const MetricRepeats& cmp, const VerdictRules& rules) {
+  if (is_from_compiler(rules.objective.metric)) return 0;
+  const double freedom = ref.finite.count + cmp.finite.count - 2;
+  double assumed = 0;
+  double apart = 0;
+  double pooled = 0;
+  for (const MetricRepeats* side : {&ref, &cmp}) {
+    const Moments& values = side->finite;
+    const double of_time = freedom < 2 ? std::min(side->time_variance, square(largest_assumed_error)) : 0;
+    assumed += (of_time + square(rules.noise_floor.value_or(assumed_noise_floor))) * square(side->mean()) /
+               values.count;
+    apart += values.variance() / values.count;
+    pooled += values.variance() * (values.count - 1) / std::max(1.0, freedom);
+  }
+  // Repeats that agree to the last bit show that the metric has no noise.
+  if (freedom > 0 && apart == 0 && !rules.noise_floor) return 0;
+  const double measured = std::max(apart, pooled * (1 / ref.finite.count + 1 / cmp.finite.count));
+  return std::sqrt(std::max(assumed, measured * small_sample_factor(std::max(2.0, freedom))));
+}
+
 }  // namespace
 
-Verdict judge(Runs ref, Runs cmp, const VerdictRules& rules) {
-  const auto in_seconds = [basis = basis_of(ref, cmp)](const Run& run) { return profile_of(run, basis); };
-  const std::vector<RunProfile> before = profiles_of(ref, in_seconds);
-  const std::vector<RunProfile> after = profiles_of(cmp, in_seconds);
+Verdict judge(Repeats ref, Repeats cmp, const VerdictRules& rules) {
+  const auto in_seconds = [basis = basis_of(ref, cmp)](const Repeat& repeat) {
+    return profile_of(repeat, basis);
+  };
+  const std::vector<RepeatProfile> before = profiles_of(ref, in_seconds);
+  const std::vector<RepeatProfile> after = profiles_of(cmp, in_seconds);
   Verdict verdict{.ref_noise = mean_of(before, noise_of), .cmp_noise = mean_of(after, noise_of)};
   if (before.empty() || after.empty()) {
     verdict.ref_time = mean_of(before, time_of);
@@ -152,11 +208,47 @@ Verdict judge(Runs ref, Runs cmp, const VerdictRules& rules) {
   if (const std::optional<Finding> cycles = assess_cycles(ref, cmp, rules))
     weigh_cycles(verdict, *cycles, rules.margin);
 
-  const auto is_short = [](const RunProfile& run) { return run.count < few_samples; };
+  const auto is_short = [](const RepeatProfile& repeat) { return repeat.count < few_samples; };
   if (verdict.status == Status::ambiguous &&
       (std::ranges::any_of(before, is_short) || std::ranges::any_of(after, is_short)))
     verdict.reason = reason::few_samples;
   fit_interval_to_status(verdict, rules.margin);
+  return verdict;
+}
+
+Verdict judge_metric(std::span<const Measurement> ref, std::span<const Measurement> cmp, bool is_maximized,
+                     const VerdictRules& rules) {
+  const MetricRepeats before(ref, rules.objective.metric);
+  const MetricRepeats after(cmp, rules.objective.metric);
+  Verdict verdict{.ref_time = before.mean(),
+                  .cmp_time = after.mean(),
+                  .ref_noise = before.noise(),
+                  .cmp_noise = after.noise()};
+  if (std::isnan(before.mean()) || std::isnan(after.mean())) {
+    verdict.reason = reason::no_metric;
+    return verdict;
+  }
+  const bool is_equal = before.mean() == after.mean();
+  const double change = is_equal ? 0 : after.mean() - before.mean();
+  const double error =
+      known(before.mean()) && known(after.mean()) ? error_of_difference(before, after, rules) : 0;
+  const double unit = known(before.mean()) ? std::abs(before.mean()) : 0;
+  if (unit > 0) {
+    verdict.diff = change / unit;
+    verdict.low = (change - 3 * error) / unit;
+    verdict.high = (change + 3 * error) / unit;
+  } else if (is_equal) {
+    verdict.diff = 0;
+  }
+  const double repeats = before.finite.count + after.finite.count;
+  if (std::abs(change) > std::max(rules.margin * unit, 3 * error)) {
+    verdict.status = (change > 0) == is_maximized ? Status::fast : Status::slow;
+  } else if ((is_equal && repeats <= 2) || std::abs(change) + 0.7 * error <= rules.margin * unit) {
+    verdict.status = Status::same;
+  } else {
+    verdict.status = Status::ambiguous;
+    verdict.reason = repeats < 4 ? reason::few_repeats : reason::repeats_differ;
+  }
   return verdict;
 }
 

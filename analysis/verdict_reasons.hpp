@@ -23,8 +23,9 @@ inline constexpr std::string_view base_wandered =
     "base's own time wandered as much; `tunedb ab` measures both sides in turns";
 inline constexpr std::string_view cpu_wanders =
     "a CPU's speed can wander as much; `tunedb ab` measures both sides in turns";
-inline constexpr std::string_view few_runs = "too few repeats to know their spread; rerun with `--repeat 5`";
-inline constexpr std::string_view runs_differ =
+inline constexpr std::string_view few_repeats =
+    "too few repeats to know their spread; rerun with `--repeat 5`";
+inline constexpr std::string_view repeats_differ =
     "repeats disagree; lock the clocks, raise `--repeat`, or set `--margin`";
 inline constexpr std::string_view clocks_differ = "the sides had different clocks; lock the clocks";
 inline constexpr std::string_view tail = "the outliers changed; look with `tunedb distribution`";

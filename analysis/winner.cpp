@@ -5,7 +5,7 @@
 
 #include "analysis/comparison.hpp"
 #include "analysis/eligibility.hpp"
-#include "analysis/verification.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb {
 namespace {
@@ -30,6 +30,8 @@ public:
     rules_.verdict.objective = one.goal.objective;
   }
 
+  log::Messages messages;
+
   Contender contender(const VariantResult& standing) const {
     const VariantResult confirmed = verification_.standing(standing.variant);
     Contender found{
@@ -47,14 +49,14 @@ public:
   bool regresses(const Contender& c) const { return 1 / c.standing.min - 1 > rules_.max_regression; }
 
   bool is_fast_somewhere(const Contender& c) {
-    if (!c.verdicts.empty()) return std::ranges::count(c.verdicts, Status::fast) > 0;
+    if (!c.verdicts.empty()) return contains(c.verdicts, Status::fast);
     const auto is_fast_against = [&](const Attempts& reference) {
       return std::ranges::any_of(against(reference, c),
                                  [](const Comparison& pair) { return pair.verdict.status == Status::fast; });
     };
     const Attempts& base = evidence(c).attempts(base_label);
-    // One more run of base, as a long sweep makes, says too little of the spread to overrule what the first
-    // found.
+    // One more measurement of base, as a long sweep makes, says too little of the spread to overrule what the
+    // first found.
     return is_fast_against(base) || (!c.is_verified && base.size() == 2 && is_fast_against({base.front()}));
   }
 
@@ -94,7 +96,7 @@ private:
       if (latest[found.state] == nullptr || moment(&found) > moment(latest[found.state]))
         latest[found.state] = &found;
     }
-    if (std::ranges::count(latest, nullptr) > 0) return;
+    if (contains(latest, nullptr)) return;
     c.verdicts.resize(latest.size());
     std::ranges::transform(latest, c.verdicts.begin(),
                            [](const Baseline::Found* f) { return *f->measurement->verdict; });
@@ -104,7 +106,7 @@ private:
 
   std::string_view why_undecided(const Contender& c) {
     if (!c.verdicts.empty())
-      return std::ranges::count(c.verdicts, Status::ambiguous) > 0 ? "its verification ended undecided" : "";
+      return contains(c.verdicts, Status::ambiguous) ? "its verification ended undecided" : "";
     const std::vector<Comparison> pairs = against(evidence(c).attempts(base_label), c);
     const auto best = std::ranges::min_element(
         pairs, {}, [](const Comparison& pair) { return std::fmin(pair.verdict.diff, INFINITY); });
@@ -114,8 +116,11 @@ private:
 
   const Case& evidence(const Contender& c) const { return c.is_verified ? verification_.results : case_; }
   std::vector<Comparison> against(const Attempts& reference, const Contender& c) {
-    return compare(reference, evidence(c).attempts(c.standing.variant), filter_, rules_.verdict, spreads_)
-        .matched;
+    std::vector<Comparison> pairs =
+        compare(reference, evidence(c).attempts(c.standing.variant), filter_, rules_.verdict, spreads_)
+            .matched;
+    for (Comparison& pair : pairs) messages.merge(pair.messages);
+    return pairs;
   }
 
   const Case& case_;
@@ -176,6 +181,7 @@ std::optional<Winner> winner_of(const Case& one, const StateFilter& filter, cons
       rival->standing.score > winner.standing.score * (1 + rules.verdict.margin)) {
     winner.unverified_rival = rival->standing.variant;
   }
+  winner.messages = std::move(test.messages);
   return winner;
 }
 

@@ -5,6 +5,33 @@
 
 namespace tunedb {
 
+// What the measurements of `verify` alone say of a case's variants.
+class Verification {
+public:
+  // `whole` is the case's own baseline, under the same filter.
+  Verification(const Case& one, const Baseline& whole, const StateFilter& filter, double alpha = 1)
+      : results(one.verification()),
+        baseline_(results, filter, alpha),
+        covers_all_(baseline_.states().size() == whole.states().size()) {
+    if (covers_all_) baseline_.take_scale_of(whole);
+  }
+
+  // Unranked unless those measurements cover every state.
+  VariantResult standing(std::string_view variant) const {
+    const Attempts& fresh = results.attempts(variant);
+    return covers_all_ && !fresh.empty() ? baseline_.standing(fresh) : VariantResult{};
+  }
+
+  // If those measurements cover every state, it numbers the states as the case's baseline does.
+  const Baseline& baseline() const { return baseline_; }
+
+  const Case results;
+
+private:
+  Baseline baseline_;
+  bool covers_all_;
+};
+
 // What a variant must show to win.
 struct WinnerRules {
   VerdictRules verdict;
@@ -17,7 +44,7 @@ struct WinnerRules {
 struct PassedOver {
   enum class Cause { within_margin, uneven, regresses, impossible, not_fast };
 
-  VariantResult standing;  // From all its runs.
+  VariantResult standing;  // From all its measurements.
   VariantResult judged;    // From the verification alone, if it is verified; otherwise the same.
   bool is_verified = false;
   Cause cause = Cause::within_margin;
@@ -30,7 +57,7 @@ struct PassedOver {
 struct Winner {
   VariantResult standing;  // if verified, from the verification alone
   bool is_verified = false;
-  // These two come from the same runs as the standing.
+  // These two come from the same measurements as the standing.
   MeanTimes times;
   std::vector<Speedup> speedups;
   // As in a Trial: whether its output was checked, and how or why not.
@@ -40,6 +67,7 @@ struct Winner {
   std::string_view unverified_rival;
   std::vector<VariantResult> unranked;    // which had no chance to win
   std::optional<PassedOver> passed_over;  // If base wins, this is the variant that scores highest above it.
+  log::Messages messages;                 // Those of the comparisons that it rests on.
 };
 
 // The best variant that may win and really beats base, a verified one before any other; or else base. To

@@ -2,14 +2,12 @@
 
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
-#include "cli/paired_flags.hpp"
 #include "driver/commits/ab_run.hpp"
 #include "query/gate.hpp"
 #include "report/compare_report.hpp"
 #include "util/interrupt.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
-#include "util/time_limit.hpp"
 
 namespace tunedb::cli {
 namespace {
@@ -25,11 +23,11 @@ AbPlan plan_of_ab(const Context& context) {
 
 // The rows name a side that does not build, but there are none where the other side has no states either.
 void report_unbuilt_benchmarks(AbSide& ref, AbSide& cmp) {
-  for (auto [own, other] : {std::pair(&ref, &cmp), std::pair(&cmp, &ref)}) {
-    if (!own->failure().empty()) log::warn("{} cannot be set up: {}", own->name(), own->failure());
-    for (const auto& [benchmark, failure] : own->unbuilt_benchmarks()) {
+  for (auto [side, other] : {std::pair(&ref, &cmp), std::pair(&cmp, &ref)}) {
+    if (!side->failure().empty()) log::warn("{} cannot be set up: {}", side->name(), side->failure());
+    for (const auto& [benchmark, failure] : side->unbuilt_benchmarks()) {
       if (!other->open(benchmark).benchmark)
-        log::error("{} of {} does not build: {}", benchmark, own->name(), failure);
+        log::error("{} of {} does not build: {}", benchmark, side->name(), failure);
     }
   }
 }
@@ -89,8 +87,7 @@ int ab(Context& context) {
   } catch (const TimeIsUp&) {
     throw Error(
         "the time was up before both sides were built and had run once; the builds are kept, so run again, "
-        "or raise "
-        "--time-limit");
+        "or raise --time-limit");
   }
   require_compared_states(results, plan);
   for (const Comparisons& comparisons : results.comparisons) report.add(comparisons);

@@ -1,9 +1,8 @@
 #include "cli/commands.hpp"
-#include "cli/paired_flags.hpp"
+#include "cli/measuring.hpp"
 #include "driver/commits/bisection.hpp"
 #include "util/interrupt.hpp"
 #include "util/text.hpp"
-#include "util/time_limit.hpp"
 
 namespace tunedb::cli {
 namespace {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/commands.hpp"
 #include "util/terminal.hpp"
 
 namespace tunedb::cli {
@@ -17,5 +18,8 @@ struct Terminals {
 // The whole program. `arguments` are those after its name.
 int run(const std::vector<std::string>& arguments, std::ostream& out, std::ostream& err,
         Terminals terminals = {});
+
+// Reads what follows a command's name. Throws UsageError.
+Arguments parse(const CommandSpec& command, std::vector<std::string> words);
 
 }  // namespace tunedb::cli

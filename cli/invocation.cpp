@@ -1,9 +1,9 @@
-#include "cli/invocation.hpp"
+#include "cli/commands.hpp"
 
-#include <chrono>
 #include <random>
 
 #include "query/commits.hpp"
+#include "util/process.hpp"
 #include "util/shell.hpp"
 
 namespace tunedb::cli {
@@ -12,7 +12,7 @@ namespace {
 RunRecord invocation_at(const Context& context, Commit commit) {
   std::random_device random;
   return {.key = fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random()),
-          .started = unix_time(),
+          .started = wall_clock(),
           .command = context.command_line,
           .host = host_name(),
           .commit = std::move(commit),
@@ -20,10 +20,6 @@ RunRecord invocation_at(const Context& context, Commit commit) {
 }
 
 }  // namespace
-
-double unix_time() {
-  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
-}
 
 RunRecord invocation_of(const Context& context) {
   if (const auto told = told_commit(context)) return invocation_at(context, *told);

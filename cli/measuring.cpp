@@ -4,26 +4,24 @@
 
 #include "driver/search/allowed.hpp"
 #include "driver/targets/cmake/registry.hpp"
-#include "query/commits.hpp"
-#include "query/goal_flags.hpp"
 #include "util/interrupt.hpp"
 #include "util/log.hpp"
 #include "util/parallel.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
-#include "util/time_limit.hpp"
 
 namespace tunedb::cli {
 namespace {
 
-void refuse_own_arguments(const std::vector<std::string>& passed_on) {
-  for (const std::string_view own :
+void refuse_reserved_arguments(const std::vector<std::string>& passed_on) {
+  for (const std::string_view flag :
        {"-a", "--axis", "-b", "--benchmark", "-d", "--device", "--devices", "--jsonbin"}) {
-    if (std::ranges::count(passed_on, own) == 0) continue;
-    throw UsageError("tunedb gives the benchmark its {} itself; put -a, -b and --devices before the --", own);
+    if (!contains(passed_on, flag)) continue;
+    throw UsageError("tunedb gives the benchmark its {} itself; put -a, -b and --devices before the --",
+                     flag);
   }
   for (const std::string_view setting : {"--lock-gpu-clocks", "--lgc", "--persistence-mode", "--pm"}) {
-    if (std::ranges::count(passed_on, setting) == 0) continue;
+    if (!contains(passed_on, setting)) continue;
     throw UsageError("with {}, NVBench changes the card and measures nothing; do that once, before tunedb",
                      setting);
   }
@@ -94,7 +92,7 @@ MeasuringOptions measuring_options(const Context& context) {
   // Each nvcc may take a gigabyte or two.
   constexpr unsigned most_jobs_by_default = 16;
   const Arguments& arguments = context.arguments;
-  refuse_own_arguments(arguments.passed_on);
+  refuse_reserved_arguments(arguments.passed_on);
   std::vector<std::string> status = {"tunedb", "status", "--variant", "base"};
   for (const char* place : {"-C", "--db"}) {
     if (arguments.has(place)) status.insert(status.end(), {place, arguments.text(place)});
@@ -135,7 +133,7 @@ void write_ranking(const WorkloadResults& results, const SweepPlan& plan, const 
   write_ranking(allowed_part_of(results, plan), results.wanted_states(), options, out);
 }
 
-Sweeping::Sweeping(const Context& context, SweepPlan plan)
+SweepCommand::SweepCommand(const Context& context, SweepPlan plan)
     : context_(context),
       plan_(std::move(plan)),
       options_(measuring_options(context)),
@@ -145,7 +143,7 @@ Sweeping::Sweeping(const Context& context, SweepPlan plan)
       benchmarks_(chosen_benchmarks(context, *listed_)) {
   const Arguments& arguments = context.arguments;
   for (const std::string_view once : {"--profile", "--run-once"}) {
-    if (std::ranges::count(arguments.passed_on, once) > 0)
+    if (contains(arguments.passed_on, once))
       log::warn("with {}, each state gets one cold sample, which later runs reuse; give it a --db of its own",
                 once);
   }
@@ -154,14 +152,14 @@ Sweeping::Sweeping(const Context& context, SweepPlan plan)
   plan_.seed = arguments.count("--seed", 0, INT64_MAX).value_or(0);
   plan_.shard = shard_of(arguments);
   plan_.rules.retries_failed = arguments.has("--retry-failed");
-  plan_.rules.retries_wrong_outputs = options_.tolerance.has_value();
+  plan_.rules.has_given_tolerance = options_.tolerance.has_value();
   plan_.rules.most_variants = arguments.count("--max-variants", 0).value_or(plan_.rules.most_variants);
   keep_those_with_named_variants(arguments, *listed_, benchmarks_);
   check_conditions(arguments, *listed_, benchmarks_);
 }
 
-void Sweeping::measure(const std::function<void(const PreparedBenchmark&, const SweepPlan&)>& work,
-                       const std::function<void(const std::string&, bool)>& on_done) {
+void SweepCommand::measure(const std::function<void(const PreparedBenchmark&, const SweepPlan&)>& work,
+                           const std::function<void(const std::string&, bool)>& on_done) {
   const bool is_base_only = plan_.strategy == nullptr && !context_.arguments.has("--variant");
   options_.builds_variants = !is_base_only;
   // Variants are shared out within a benchmark, and benchmarks without any as a whole.
@@ -201,6 +199,34 @@ void Sweeping::measure(const std::function<void(const PreparedBenchmark&, const 
   if (!benchmarks_.empty() && !session.has_found_states() && log::error_count() == 0) {
     throw Error("-b and -a leave no state to measure; widen them");
   }
+}
+
+int list_benchmarks(Context& context) {
+  Output& out = context.output();
+  const std::unique_ptr<BenchmarkList> listed = target_place(context).list();
+  out.columns({{"benchmark", "Benchmark"},
+               {"variants", "Variants", Style::count},
+               {"ranges", "Ranges"},
+               {"where", "Where"}});
+  for (const std::string& benchmark : chosen_benchmarks(context, *listed)) {
+    try {
+      const Space space = listed->space(benchmark);
+      std::vector<std::string> ranges =
+          mapped(space.parameters, [](const Parameter& r) { return r.label + '=' + r.values_text(); });
+      out.row({benchmark, Digits{allowed_size(space)}, join(ranges, " "), join(space.conditions, "; ")});
+    } catch (const Error& error) {
+      log::error("{}", error.what());
+    }
+  }
+  return 0;
+}
+
+CommandSpec list_command() {
+  return {.name = "list",
+          .summary = "List the benchmarks with their ranges and numbers of variants, building nothing",
+          .flags = selection_flags() + Flags{file_flag(), p0_flag()} + format_flags() + place_flags(),
+          .examples = {"tunedb list -R '.*histogram'"},
+          .run = list_benchmarks};
 }
 
 }  // namespace tunedb::cli

@@ -1,4 +1,4 @@
-#include "cli/parse.hpp"
+#include "cli/cli.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -59,8 +59,7 @@ Arguments parse(const CommandSpec& command, std::vector<std::string> words) {
     if (word.size() > 1 && word.starts_with('-')) refuse_unknown(command, word);
     arguments.operands.push_back(word);
   }
-  if (!command.passes_arguments_on)
-    std::ranges::move(std::exchange(arguments.passed_on, {}), std::back_inserter(arguments.operands));
+  if (!command.passes_arguments_on) append(arguments.operands, std::exchange(arguments.passed_on, {}));
   if (command.operands.empty() && !arguments.operands.empty()) {
     throw UsageError(
         "`tunedb {}` does not take '{}'; choose benchmarks with -R, and quote values that hold spaces",

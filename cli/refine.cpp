@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "cli/measuring.hpp"
-#include "driver/policies/refine_run.hpp"
+#include "driver/policies/verify_run.hpp"
 #include "query/goal_flags.hpp"
 #include "query/plot_flags.hpp"
 #include "util/interrupt.hpp"
@@ -14,8 +14,7 @@ namespace {
 Flags refining_flags() {
   const Flags reading = reading_flags();
   Flags flags = measuring_flags();
-  std::erase_if(flags,
-                [&](const Flag& flag) { return std::ranges::count(reading, flag.names, &Flag::names) > 0; });
+  std::erase_if(flags, [&](const Flag& flag) { return contains(reading, flag.names, &Flag::names); });
   return flags;
 }
 
@@ -46,7 +45,7 @@ void refine(const Context& context, const dispatch::TableOptions& wanted) {
   const std::unique_ptr<Target> target = place.open(options);
   Session session(*target, context.files().front(), options);
   const std::vector<std::string> measured = session.store().benchmarks();
-  std::erase_if(benchmarks, [&](const std::string& name) { return std::ranges::count(measured, name) == 0; });
+  std::erase_if(benchmarks, [&](const std::string& name) { return !contains(measured, name); });
   if (benchmarks.empty())
     throw Error(
         "none of those benchmarks has results to refine; measure with `tunedb search --per-state` first");

@@ -1,4 +1,4 @@
-#include "driver/search/replay.hpp"
+#include "driver/search/recorded_space.hpp"
 
 #include <algorithm>
 

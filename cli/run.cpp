@@ -31,8 +31,8 @@ public:
             .push_back(one.has_samples() ? median(sweep->samples(one).times) : one.center);
       }
     }
-    for (const Speedup& own : results.baseline().speedups(attempts)) {
-      const Baseline::WeightedState& state = results.baseline().states()[own.state];
+    for (const Speedup& speedup : results.baseline().speedups(attempts)) {
+      const Baseline::WeightedState& state = results.baseline().states()[speedup.state];
       const std::string name = cccl_state_name(state.sweep->benchmark, state.subbench_name(), state.point());
       write(fmt::format("&&&& PERF {} {} -sec", name, median(medians.at(name))));
     }
@@ -51,25 +51,18 @@ private:
   bool is_wanted_;
 };
 
-size_t trials_in(const PreparedBenchmark& prepared) {
-  size_t count = 0;
-  for (const Sweep& sweep : prepared.recorder.sweeps()) count += sweep.trials.size();
-  return count;
-}
-
 int run_sweeps(Context& context) {
   const Arguments& arguments = context.arguments;
   if (arguments.has("--list-benches")) return list_benchmarks(context);
-  Sweeping sweeping(context, plan_of_run(arguments));
+  SweepCommand command(context, plan_of_run(arguments));
   Output& out = context.output();
   // In a build directory, a script may read those lines from a pipe, and CCCL's users know them.
-  const bool writes_lines = out.is_for_people() && sweeping.place().file().empty() &&
-                            (context.terminal.columns == 0 || sweeping.listed().is_cccl);
+  const bool writes_lines = out.is_for_people() && command.place().file().empty() &&
+                            (context.terminal.columns == 0 || command.listed().is_cccl);
   const CcclLines lines(context.out, writes_lines);
-  lines.write(fmt::format("&&&& RUNNING bench\n ctk:  {}\ncccl:  {}", sweeping.listed().toolkit,
-                          sweeping.listed().revision));
+  lines.write(fmt::format("&&&& RUNNING bench\n ctk:  {}\ncccl:  {}", command.listed().toolkit,
+                          command.listed().revision));
   const auto measure = [&](const PreparedBenchmark& prepared, const SweepPlan& plan) {
-    const size_t stored = trials_in(prepared);
     const auto summary =
         run_sweep(prepared, plan, [&](const WorkloadResults& results, const VariantResult& standing) {
           lines.write_variant(results, standing);
@@ -80,12 +73,12 @@ int run_sweeps(Context& context) {
     }
     if (out.is_for_people()) out.finish();
     for (const std::string& line : summary) log::note("{}", line);
-    if (trials_in(prepared) == stored && prepared.target.events().now() < plan.deadline)
+    if (prepared.recorder.new_trials() == 0 && prepared.target.events().now() < plan.deadline)
       log::note("{} has all that was asked for; to measure it again, give --repeat or another --db",
                 prepared.name());
   };
   try {
-    sweeping.measure(measure, [&](const std::string& benchmark, bool went_well) {
+    command.measure(measure, [&](const std::string& benchmark, bool went_well) {
       if (!went_well) lines.write("&&&& FAILED " + benchmark);
     });
   } catch (const Error&) {
@@ -113,7 +106,7 @@ CommandSpec run_command() {
       .flags =
           Flags{{"--base-only", "", "Measure no variants"},
                 {"--variant", "LABEL", "Measure only base and this variant", true},
-                {"--repeat", "N", "Measure until each state has this many runs, in separate processes"}} +
+                {"--repeat", "N", "Measure until each state has this many repeats, in separate processes"}} +
           sweeping_flags(),
       .examples = {"tunedb run -R '.*histogram.even' -a 'SampleT{ct}=I8'",
                    "tunedb run --base-only --repeat 5 --db before.db",

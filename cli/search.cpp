@@ -1,10 +1,8 @@
-#include <algorithm>
 
 #include "analysis/dispatch/table.hpp"
-#include "analysis/rough_error.hpp"
+#include "analysis/standard_error.hpp"
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
-#include "driver/policies/leaders.hpp"
 #include "driver/policies/verify_run.hpp"
 #include "query/goal_flags.hpp"
 #include "report/ranking.hpp"
@@ -18,8 +16,8 @@ namespace {
 constexpr size_t default_variants = 100;
 constexpr size_t default_leaders = 3;
 constexpr size_t most_challengers = 8;
-// Verifying those takes about as long as this many runs of base.
-constexpr size_t runs_for_verifying = 24;
+// Verifying those takes about as long as this many measurements of base.
+constexpr size_t measurements_for_verifying = 24;
 
 // The variants that `dispatch` would choose for this workload alone.
 std::vector<Variant> variants_of_table(const WorkloadResults& results, const Space& space,
@@ -47,9 +45,9 @@ std::vector<Variant> leaders_to_verify(const WorkloadResults& results, const Spa
     if (plan.allows && !plan.allows(leader)) return true;
     if (!plan.rules.per_state && !(results.standing(label).score > to_beat)) return true;
     const Attempts& attempts = verified.attempts(label);
+    const bool was_lenient = !attempts.empty() && had_tolerance_flag(*latest_of(attempts).trial);
     return results.baseline().speedups(attempts).size() == results.baseline().states().size() &&
-           (plan.rules.retries_wrong_outputs || attempts.empty() ||
-            !latest_of(attempts).trial->check_note.ends_with(note_of_tolerance_flag));
+           (plan.rules.has_given_tolerance || !was_lenient);
   });
   return leaders;
 }
@@ -85,7 +83,7 @@ int search(Context& context) {
   const Arguments& arguments = context.arguments;
   if (arguments.has("--list-benches")) return list_benchmarks(context);
   const RankingOptions ranking{arguments.count("--top").value_or(RankingOptions{}.top)};
-  Sweeping sweeping(context, plan_of_search(arguments));
+  SweepCommand command(context, plan_of_search(arguments));
   Output& out = context.output();
   if (!has_budget(arguments)) {
     log::note(
@@ -93,14 +91,14 @@ int search(Context& context) {
         "budget",
         default_variants);
   }
-  sweeping.measure([&](const PreparedBenchmark& prepared, const SweepPlan& plan) {
+  command.measure([&](const PreparedBenchmark& prepared, const SweepPlan& plan) {
     const auto summary =
         run_sweep(prepared, plan, [&](const WorkloadResults& results, const VariantResult& standing) {
           if (log::has_status_line()) return;
           log::note("{} {}: {}", title_of(prepared.name(), results.workload().point), standing.variant,
                     standing.is_ranked()
                         ? shown(standing.score, Style::score,
-                                rough_error_of_speedup(results.as_case().attempts(standing.variant)))
+                                typical_error_of_speedup(results.as_case().attempts(standing.variant)))
                     : standing.fit == Fit::breaks_requirement ? "breaks a requirement"
                     : standing.fit == Fit::lacks_metric       ? "lacks a metric"
                                                               : std::string(name_of(standing.outcome)));
@@ -125,7 +123,7 @@ void verify_leaders(const PreparedBenchmark& prepared, size_t count, const Sweep
     const std::list<VerifiedWorkload> all = run_verification(prepared, rules, choose);
     for (const VerifiedWorkload& verified : all) {
       for (const VariantResult& standing : rank(verified.fresh.as_case(), verified.fresh.baseline())) {
-        if (standing.variant != base_label && !plan.allows) log::note("{}", verified.describe(standing));
+        if (standing.variant != base_label && !plan.is_quiet) log::note("{}", verified.describe(standing));
       }
     }
     return !all.empty();
@@ -160,7 +158,7 @@ SweepPlan plan_of_search(const Arguments& arguments) {
                     .patience = arguments.count("--patience").value_or(SIZE_MAX)},
           .strategy = chosen_strategy(arguments),
           .is_search = true,
-          .runs_kept_back = leaders_wanted(arguments) > 0 ? runs_for_verifying : 0};
+          .measurements_kept_back = leaders_wanted(arguments) > 0 ? measurements_for_verifying : 0};
 }
 
 CommandSpec search_command() {

@@ -3,10 +3,10 @@
 
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
+#include "db/export.hpp"
 #include "db/import.hpp"
-#include "db/snapshot.hpp"
 #include "driver/places/bundled.hpp"
-#include "query/shards.hpp"
+#include "query/commands.hpp"
 #include "util/interrupt.hpp"
 #include "util/log.hpp"
 #include "util/process.hpp"
@@ -16,7 +16,7 @@
 namespace tunedb::cli {
 namespace {
 
-Flags own_submit_flags() {
+Flags submit_flags() {
   return Flags{{"--shards", "N", "How many tasks share the work"},
                {"--sbatch", "'ARGUMENT...'", "For sbatch, such as '--gpus=1 --time=4:00:00'", true},
                {"--max-running", "N", "At most this many of them at once"},
@@ -25,15 +25,13 @@ Flags own_submit_flags() {
          format_flags() + place_flags();
 }
 
-bool lists(const Flags& flags, const std::string& key) {
-  return std::ranges::count(flags, key, &Flag::key) > 0;
-}
+bool lists(const Flags& flags, const std::string& key) { return contains(flags, key, &Flag::key); }
 
 // A command's name, with those of the given flags that it has.
 std::vector<std::string> respell(const CommandSpec& command, const Arguments& arguments) {
   std::vector<std::string> words = {command.name};
   for (const Flag& flag : command.flags) {
-    if (lists(own_submit_flags(), flag.key())) continue;
+    if (lists(submit_flags(), flag.key())) continue;
     for (const std::string& value : arguments.list(flag.key())) {
       words.push_back(flag.key());
       if (!flag.value.empty()) words.push_back(value);
@@ -52,7 +50,7 @@ ShardedJob job_of(const Context& context) {
   const CommandSpec& command = command_named(arguments.operands.front());
   for (const auto& [key, values] : arguments.values) {
     const bool is_ours_to_give = key == "--num-shards" || key == "--run-shard" || key == "--list-benches";
-    if (is_ours_to_give || !lists(command.flags + own_submit_flags(), key)) {
+    if (is_ours_to_give || !lists(command.flags + submit_flags(), key)) {
       throw UsageError("`tunedb submit {}` does not take {}; leave it out", command.name, key);
     }
   }
@@ -95,16 +93,16 @@ void merge_leftovers(Store& store, const fs::path& database) {
   }
 }
 
-void prepare(const ShardedJob& job, const Sweeping& sweeping, const Submission& submission) {
+void prepare(const ShardedJob& job, const SweepCommand& sweep_command, const Submission& submission) {
   if (!has_program("sbatch"))
     throw Error(
         "there is no sbatch on PATH; submit on a Slurm login node, or see the scripts with --dry-run");
-  const std::unique_ptr<Target> target = sweeping.place().open(sweeping.options());
+  const std::unique_ptr<Target> target = sweep_command.place().open(sweep_command.options());
   const std::unique_ptr<Store> store = open_store(job.database);
   merge_leftovers(*store, job.database);
   fs::create_directories(submission.folder());
-  target->prepare_for_tasks(sweeping.benchmarks(), submission.folder() / "prepared");
-  write_snapshot(*store, sweeping.benchmarks(), submission.folder() / "start.db");
+  target->prepare_for_tasks(sweep_command.benchmarks(), submission.folder() / "prepared");
+  write_snapshot(*store, sweep_command.benchmarks(), submission.folder() / "start.db");
 }
 
 int follow(const Submission& submission, Output& out) {
@@ -131,8 +129,8 @@ int submit(Context& context) {
   arguments.refuse_together({"--dry-run", "--wait"});
   const ShardedJob job = job_of(context);
   // These refuse here what each task would refuse after its wait in the queue.
-  const Sweeping sweeping(context,
-                          job.command.front() == "run" ? plan_of_run(arguments) : plan_of_search(arguments));
+  const SweepCommand sweep_command(
+      context, job.command.front() == "run" ? plan_of_run(arguments) : plan_of_search(arguments));
   const Submission submission = Submission::next_of(job.database);
   if (arguments.has("--dry-run")) {
     context.out << "# " << one_line(shell_command(task_submission(job, submission.folder())), SIZE_MAX)
@@ -145,7 +143,7 @@ int submit(Context& context) {
   }
   {
     const InterruptScope interrupts;
-    prepare(job, sweeping, submission);
+    prepare(job, sweep_command, submission);
     submission.submit(job);
   }
   log::note("submitted {} and their merge; `tunedb status` shows them", count_of(job.shards, "shard"));
@@ -160,13 +158,13 @@ CommandSpec submit_command() {
   const Flags of_both = run_command().flags + search_command().flags;
   Flags inner;
   for (const Flag& flag : of_both) {
-    if (!lists(inner + own_submit_flags(), flag.key())) inner.push_back(flag);
+    if (!lists(inner + submit_flags(), flag.key())) inner.push_back(flag);
   }
   return {
       .name = "submit",
       .operands = "run|search [FLAG...]",
       .summary = "Split a run or a search among the tasks of a Slurm job array, and merge their results",
-      .flags = own_submit_flags(),
+      .flags = submit_flags(),
       .examples = {"tunedb submit --shards 8 --sbatch '--gpus=1 -c 16 -t 4:00:00' run -R '.*histogram.even'",
                    "tunedb submit --shards 4 --wait search --max-variants 200"},
       .run = submit,

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "cli/cli.hpp"
-#include "cli/triton_tuning.hpp"
+#include "cli/measuring.hpp"
 #include "driver/targets/python/fork_server.hpp"
 #include "report/json_text.hpp"
-#include "util/file_state.hpp"
+#include "util/files.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
 
@@ -16,8 +16,9 @@ namespace {
 SweepPlan plan_of_triton(const Arguments& arguments) {
   SweepPlan plan = plan_of_search(arguments);
   plan.seed = arguments.count("--seed", 0, INT64_MAX).value_or(0);
+  plan.is_quiet = true;
   plan.rules.retries_failed = arguments.has("--retry-failed");
-  plan.rules.retries_wrong_outputs = arguments.has("--tolerance");
+  plan.rules.has_given_tolerance = arguments.has("--tolerance");
   plan.rules.most_variants = arguments.count("--max-variants").value_or(plan.rules.most_variants);
   return plan;
 }
@@ -71,7 +72,7 @@ int triton(Context& context) {
                                         (earlier_path.empty() ? "" : ':' + earlier_path),
                                     "TUNEDB_TRITON=" + settings_of_hook(context),
                                     fmt::format("TUNEDB_TRITON_START={}", wall_clock())};
-  words.insert(words.end(), arguments.passed_on.begin(), arguments.passed_on.end());
+  append(words, arguments.passed_on);
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
   fs::current_path(context.directory());
@@ -86,20 +87,11 @@ CommandSpec triton_command() {
       {"--widen", "", "Also try other combinations of the configs' values, where outputs can be checked"},
       {"--max-variants", "N", "For each kernel and key, stored ones included (default: 100)"},
       {"--time-limit", "TIME", "For each kernel and key"}};
+  constexpr std::string_view shared =
+      " -R --strategy --patience --no-screening --no-verify --seed --retry-failed --jobs --tolerance "
+      "--run-timeout -C --db ";
   for (const Flag& flag : search_command().flags) {
-    const std::set<std::string> shared = {"-R",
-                                          "--strategy",
-                                          "--patience",
-                                          "--no-screening",
-                                          "--no-verify",
-                                          "--seed",
-                                          "--retry-failed",
-                                          "--jobs",
-                                          "--tolerance",
-                                          "--run-timeout",
-                                          "-C",
-                                          "--db"};
-    if (shared.contains(flag.key())) flags.push_back(flag);
+    if (contains(shared, ' ' + flag.key() + ' ')) flags.push_back(flag);
   }
   return {.name = "triton",
           .summary = "Run the command after --, and tune each @triton.autotune kernel that it calls",

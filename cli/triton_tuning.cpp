@@ -1,4 +1,4 @@
-#include "cli/triton_tuning.hpp"
+#include "cli/measuring.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "cli/variant_flags.hpp"
+#include "cli/measuring.hpp"
 
 #include <algorithm>
 
@@ -12,7 +12,7 @@ std::vector<Variant> named_variants(const Arguments& arguments, const Space& spa
   std::vector<Variant> variants;
   for (const std::string& label : arguments.list("--variant")) {
     const auto variant = space.variant(label);
-    if (!variant || variant == space.base_variant() || std::ranges::count(variants, *variant) > 0) continue;
+    if (!variant || variant == space.base_variant() || contains(variants, *variant)) continue;
     if (!space.holds(*variant))
       throw UsageError("the variant {} lies outside its ranges; see `tunedb list`, or widen its %RANGE%",
                        label);
@@ -34,7 +34,7 @@ void keep_those_with_named_variants(const Arguments& arguments, const BenchmarkL
         "ipt_7.tpb_128",
         one_line(label));
   }
-  if (labels.empty() || std::ranges::count(labels, base_label) > 0) return;
+  if (labels.empty() || contains(labels, base_label)) return;
   std::erase_if(benchmarks, [&](const std::string& benchmark) {
     const Space space = registry.space(benchmark);
     const auto names_base = [&](const std::string& label) {

@@ -3,14 +3,12 @@
 #include "cli/cli.hpp"
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
-#include "cli/paired_flags.hpp"
-#include "driver/policies/leaders.hpp"
 #include "driver/policies/verify_run.hpp"
 #include "query/gate.hpp"
 #include "report/compare_report.hpp"
 #include "util/interrupt.hpp"
 #include "util/log.hpp"
-#include "util/time_limit.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb::cli {
 namespace {
@@ -40,7 +38,7 @@ int verify(Context& context) {
   session.store().describe_run(measuring_invocation_of(context));
   const std::vector<std::string> measured = session.store().benchmarks();
   std::erase_if(benchmarks, [&](const std::string& benchmark) {
-    return !arguments.has("--variant") && std::ranges::count(measured, benchmark) == 0;
+    return !arguments.has("--variant") && !contains(measured, benchmark);
   });
   try {
     const TimeLimitScope limit(end);

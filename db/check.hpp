@@ -17,4 +17,8 @@ struct CheckReport {
 // Verifies a file's structure, and that all its samples decode and give their stored time.
 CheckReport check_file(const fs::path& path);
 
+// Throws Error unless a file from another machine is a database that is only data. NVBench's JSON would name
+// files of ours, and reading a virtual table or a generated column would run what the sender wrote.
+void check_upload(const fs::path& path);
+
 }  // namespace tunedb

@@ -6,7 +6,7 @@
 #include "schema/migrations.hpp"
 #include "util/interrupt.hpp"
 #include "util/log.hpp"
-#include "util/network_disk.hpp"
+#include "util/machine.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {

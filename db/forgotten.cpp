@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "db/connection.hpp"
+#include "db/held_trials.hpp"
 #include "db/stored_profiles.hpp"
-#include "db/trial_likeness.hpp"
 #include "util/hash.hpp"
 #include "util/interrupt.hpp"
 
@@ -64,9 +64,9 @@ void Forgotten::remove(const Sweep& sweep, const Trial& trial) {
 }
 
 void Forgotten::remove(const Sweep& sweep, const Profile& profile) {
-  const std::string own = digest_of(sweep, profile);
-  add_digest(own);
-  delete_profile(sql_->connection, own);
+  const std::string of_profile = digest_of(sweep, profile);
+  add_digest(of_profile);
+  delete_profile(sql_->connection, of_profile);
 }
 
 void Forgotten::add(const Sweep& sweep, const RunRecord& run) { add_digest(digest_of_run(sweep, run)); }
@@ -122,11 +122,11 @@ size_t Forgotten::adopt(const fs::path& file, const OnDamage& on_damage) {
   size_t kept = 0;
   while (next_row()) {
     throw_if_interrupted();
-    const std::string own = text_at(*rows, 1);
-    if (with(sql_->held, own).executeStep()) {
-      kept += bytes_at(*rows, 0) == own ? 1 : 0;
+    const std::string of_trial = text_at(*rows, 1);
+    if (with(sql_->held, of_trial).executeStep()) {
+      kept += bytes_at(*rows, 0) == of_trial ? 1 : 0;
     } else {
-      with(sql_->insert, text_at(*rows, 0), own, text_at(*rows, 2), real_at(*rows, 3), real_at(*rows, 4))
+      with(sql_->insert, text_at(*rows, 0), of_trial, text_at(*rows, 2), real_at(*rows, 3), real_at(*rows, 4))
           .exec();
     }
     sql_->held.reset();

@@ -1,4 +1,4 @@
-#include "db/fpzip_decoder.hpp"
+#include "db/sample_codec.hpp"
 
 #include <array>
 #include <bit>

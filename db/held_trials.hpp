@@ -3,12 +3,37 @@
 #include <set>
 
 #include "db/connection.hpp"
-#include "db/trial_likeness.hpp"
+#include "model/sweep.hpp"
 
 namespace tunedb {
 
+// The text that all parts of a trial have in common, whichever of its states a filter kept.
+std::string identity_of(const Sweep& sweep, const Trial& trial);
+
+// Whether a trial is a failed process, which its run time alone tells from others. Its digest also covers the
+// build time, which CCCL's layout does not keep for each workload.
+inline bool is_known_by_identity(const Trial& trial) {
+  return trial.measurements.empty() && known(trial.run_time);
+}
+
+// Tells whether recorded measurements of the same identity are of one given trial. They are if they share a
+// state with it, and every shared state has the same time.
+class TrialLikeness {
+public:
+  enum class Match { not_shared, same, different };
+
+  // The trial must outlive this.
+  TrialLikeness(const Sweep& sweep, const Trial& trial);
+
+  Match compare(const std::string& state_key, double center, double mean) const;
+
+private:
+  std::unordered_map<std::string, const Measurement*> by_state_;
+  bool has_run_time_;
+};
+
 // What a database holds of a trial that is found in another file.
-struct Holding {
+struct StoredPart {
   int64_t sweep = 0;
   int64_t trial = 0;             // The row that holds it, or its first part; 0 if none does.
   std::set<std::string> states;  // The keys of the states that are stored, as measured or as skipped.
@@ -20,7 +45,7 @@ class HeldTrials {
 public:
   explicit HeldTrials(Connection& connection) : connection_(connection) {}
 
-  Holding find(const Sweep& sweep, const Trial& trial, const std::string& digest);
+  StoredPart find(const Sweep& sweep, const Trial& trial, const std::string& digest);
 
 private:
   // The ids of a sweep, and of one of its trials.

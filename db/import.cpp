@@ -6,7 +6,7 @@
 
 #include "db/connection.hpp"
 #include "db/forgotten.hpp"
-#include "db/formats/nvbench_folder.hpp"
+#include "db/formats/readers.hpp"
 #include "db/held_trials.hpp"
 #include "db/sample_codec.hpp"
 #include "db/stored_profiles.hpp"
@@ -24,11 +24,11 @@ constexpr size_t trials_at_once = 256;
 
 OnDamage damage_handler(const ImportOptions& options) {
   if (options.skip_damaged) return [](const Error& damage) { log::warn("{}", damage.what()); };
-  return [](const Error& damage) { throw damage; };
+  return throw_damage;
 }
 
 // A trial that the store lacks, or the states that it lacks of one.
-struct Arrival {
+struct NewTrial {
   TrialRecord record;
   int64_t stored_part = 0;  // The id of the trial that holds its other states, if one does.
 };
@@ -79,18 +79,18 @@ private:
     if (!options_.revision.empty()) sweep.revision = options_.revision;
     if (options_.commit) assign_commit(sweep, *options_.commit);
     for (const auto& [number, run] : sweep.runs) store_.update_note(run);
-    std::vector<Arrival> arrivals = new_trials(sweep);
+    std::vector<NewTrial> added = new_trials(sweep);
     const std::vector<const Profile*> fresh_profiles = new_profiles(sweep, profiles);
     if (sweep.id != 0 && sweep.label == sweep.revision) note_first_sources(sweep);
     // A search that measured nothing new may still have changed the goal or the declared values.
-    if (arrivals.empty() && fresh_profiles.empty() && (sweep.id == 0 || sweep.last_run == 0)) return;
+    if (added.empty() && fresh_profiles.empty() && (sweep.id == 0 || sweep.last_run == 0)) return;
     keep_label(sweep, all);
     store_.save(sweep);
-    for (size_t first = 0; first < arrivals.size(); first += trials_at_once) {
+    for (size_t first = 0; first < added.size(); first += trials_at_once) {
       throw_if_interrupted();
-      const size_t count = std::min(trials_at_once, arrivals.size() - first);
-      parallel_for(count, [&](size_t i) { fetch(sweep, arrivals[first + i].record); });
-      for (size_t i = first; i < first + count; ++i) store(sweep, std::move(arrivals[i]));
+      const size_t count = std::min(trials_at_once, added.size() - first);
+      parallel_for(count, [&](size_t i) { fetch(sweep, added[first + i].record); });
+      for (size_t i = first; i < first + count; ++i) store(sweep, std::move(added[i]));
     }
     for (const Profile* profile : fresh_profiles) {
       // A file may hold one profile twice, under revisions that --revision makes one.
@@ -136,63 +136,62 @@ private:
     store_.save(empty);
   }
 
-  void store(const Sweep& sweep, Arrival arrival) {
+  void store(const Sweep& sweep, NewTrial added) {
     ++counts_.trials;
-    counts_.measurements += arrival.record.trial.measurements.size();
-    if (arrival.stored_part == 0) {
-      store_.add(sweep, std::move(arrival.record));
+    counts_.measurements += added.record.trial.measurements.size();
+    if (added.stored_part == 0) {
+      store_.add(sweep, std::move(added.record));
     } else {
-      arrival.record.trial.locator = arrival.stored_part;
-      store_.extend(sweep, std::move(arrival.record));
+      added.record.trial.locator = added.stored_part;
+      store_.extend(sweep, std::move(added.record));
     }
   }
 
   // Also gives the sweep the id of the stored one that it continues, which is one that shares a trial with
   // it, even a trial that is not selected.
-  std::vector<Arrival> new_trials(Sweep& sweep) {
+  std::vector<NewTrial> new_trials(Sweep& sweep) {
     sweep.id = 0;
-    std::vector<Arrival> arrivals;
+    std::vector<NewTrial> added;
     std::vector<int64_t> sweeps_of_parts;
     for (Trial& trial : sweep.trials) {
       throw_if_interrupted();
       std::string digest = digest_of(sweep, trial);
-      const Holding holding = held_.find(sweep, trial, digest);
-      if (holding.trial != 0) sweep.id = holding.sweep;
+      const StoredPart stored = held_.find(sweep, trial, digest);
+      if (stored.trial != 0) sweep.id = stored.sweep;
       const bool is_forgotten = forgotten_.has(sweep, trial, digest);
       const auto count_lacking = [&] {
         return std::ranges::count_if(trial.measurements, [&](const Measurement& m) {
-          return holding.trial == 0 || !holding.states.contains(sweep.state_key(m.state));
+          return stored.trial == 0 || !stored.states.contains(sweep.state_key(m.state));
         });
       };
       const auto all_lacking = count_lacking();
       if (!keep_selected(sweep, trial)) continue;
       const bool is_cut = count_lacking() < all_lacking;
       // A digest stands for just the measurements that are stored under it.
-      if (is_cut) digest = holding.trial == 0 ? digest_of(sweep, trial) : "";
-      if (holding.trial != 0 && !keep_lacking(sweep, holding, trial)) {
+      if (is_cut) digest = stored.trial == 0 ? digest_of(sweep, trial) : "";
+      if (stored.trial != 0 && !keep_lacking(sweep, stored, trial)) {
         ++counts_.known_trials;
       } else if (is_forgotten) {
         ++counts_.forgotten_trials;
       } else {
         const RunRecord* const run = run_numbered(sweep, trial.run);
-        arrivals.push_back(
-            {{.trial = std::move(trial), .digest = std::move(digest), .run = run}, holding.trial});
-        sweeps_of_parts.push_back(holding.sweep);
+        added.push_back({{.trial = std::move(trial), .digest = std::move(digest), .run = run}, stored.trial});
+        sweeps_of_parts.push_back(stored.sweep);
       }
     }
     // A trial can name only its own sweep's states, so the rest of one that lies elsewhere is stored apart.
-    for (size_t i = 0; i < arrivals.size(); ++i) {
-      if (arrivals[i].stored_part == 0 || sweeps_of_parts[i] == sweep.id) continue;
-      arrivals[i].stored_part = 0;
-      arrivals[i].record.digest = digest_of(sweep, arrivals[i].record.trial);
+    for (size_t i = 0; i < added.size(); ++i) {
+      if (added[i].stored_part == 0 || sweeps_of_parts[i] == sweep.id) continue;
+      added[i].stored_part = 0;
+      added[i].record.digest = digest_of(sweep, added[i].record.trial);
     }
-    return arrivals;
+    return added;
   }
 
   // Returns whether the store lacks anything of the trial.
-  static bool keep_lacking(const Sweep& sweep, const Holding& holding, Trial& trial) {
+  static bool keep_lacking(const Sweep& sweep, const StoredPart& stored, Trial& trial) {
     const auto is_held = [&](const auto& result) {
-      return holding.states.contains(sweep.state_key(result.state));
+      return stored.states.contains(sweep.state_key(result.state));
     };
     std::erase_if(trial.measurements, is_held);
     std::erase_if(trial.skips, is_held);

@@ -22,7 +22,7 @@ struct ImportOptions {
 
 // What an import did with a file's results.
 struct ImportCounts {
-  size_t trials = 0;  // and profiles, which are runs too
+  size_t trials = 0;  // It counts profiles too.
   size_t measurements = 0;
   size_t known_trials = 0;      // that were there already
   size_t forgotten_trials = 0;  // that were left out, because they were forgotten

@@ -1,15 +1,12 @@
 #include "db/reader.hpp"
 
-#include <algorithm>
 #include <set>
 
-#include "db/formats/cccl_reader.hpp"
-#include "db/formats/nvbench_folder.hpp"
-#include "db/formats/nvbench_variants.hpp"
-#include "db/formats/text_formats.hpp"
-#include "db/store_file.hpp"
-#include "db/store_reader.hpp"
+#include "db/formats/cccl_tables.hpp"
+#include "db/formats/readers.hpp"
+#include "db/store_parts.hpp"
 #include "util/log.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb {
 namespace {
@@ -35,11 +32,6 @@ std::shared_ptr<Reader> open_database(const fs::path& path, const OnDamage& on_d
   } catch (const SQLite::Exception& cause) {
     throw connection->explain(cause);
   }
-}
-
-bool is_folder(const fs::path& path) {
-  std::error_code reported_on_reading;
-  return fs::is_directory(path, reported_on_reading);
 }
 
 }  // namespace
@@ -80,7 +72,7 @@ Results::Results(const std::vector<std::string>& files, FolderNaming naming) {
 
 std::vector<Sweep> Results::read(const std::string& benchmark) {
   std::vector<Sweep> sweeps;
-  for (const auto& reader : readers_) std::ranges::move(reader->read(benchmark), std::back_inserter(sweeps));
+  for (const auto& reader : readers_) append(sweeps, reader->read(benchmark));
   join_variant_files(sweeps);
   label_revisions(sweeps);
   return sweeps;

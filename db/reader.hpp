@@ -15,6 +15,7 @@ namespace tunedb {
 using OnDamage = std::function<void(const Error&)>;
 // Logs an error, so that the command goes on but does not succeed.
 void report_damage(const Error& damage);
+inline void throw_damage(const Error& damage) { throw damage; }
 
 using SharedSweeps = std::shared_ptr<const std::vector<Sweep>>;
 

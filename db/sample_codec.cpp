@@ -5,7 +5,6 @@
 
 #include <memory>
 
-#include "db/fpzip_decoder.hpp"
 #include "util/error.hpp"
 
 namespace tunedb {

@@ -3,12 +3,9 @@
 #include <algorithm>
 
 #include "db/axis_json.hpp"
-#include "db/store_file.hpp"
-#include "db/store_reader.hpp"
+#include "db/held_trials.hpp"
+#include "db/store_parts.hpp"
 #include "db/stored_profiles.hpp"
-#include "db/stored_runs.hpp"
-#include "db/sweep_writer.hpp"
-#include "db/trial_likeness.hpp"
 #include "util/hash.hpp"
 #include "util/text.hpp"
 
@@ -18,7 +15,7 @@ std::string digest_of(const Sweep& sweep, const Trial& trial) {
   std::vector<std::string> results;
   results.reserve(trial.measurements.size() + 1);
   for (const Measurement& measurement : trial.measurements) {
-    // Medians on a coarse timer can repeat, so without a run time the mean tells two runs apart.
+    // Medians on a coarse timer can repeat, so without a run time the mean tells two processes apart.
     results.push_back(fmt::format("{} {} {}", sweep.state_key(measurement.state), measurement.center,
                                   known(trial.run_time) ? 0 : measurement.mean));
   }
@@ -30,17 +27,16 @@ std::string digest_of(const Sweep& sweep, const Trial& trial) {
 // The store's connection, with the objects that read and write through it.
 struct Store::Parts {
   std::shared_ptr<Connection> connection;
-  std::shared_ptr<Reader> reader = read_store(connection, [](const Error& damage) { throw damage; });
+  std::shared_ptr<Reader> reader = read_store(connection, throw_damage);
   std::shared_ptr<const Source> source = store_source(connection);
   SweepWriter sweeps{*connection};
   RunWriter runs{*connection};
-  std::optional<RunRecord> own_run;
+  std::optional<RunRecord> current_run;
   SQLite::Statement trial = connection->prepare(
       "INSERT INTO trial (sweep, variant, workload, outcome, message, finished, build_time, run_time, "
-      "verifies, digest, brief, batch, base_spread, pairing_error, run, judged_by, margin, "
-      "checked, check_note) "
-      "VALUES (?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), nullif(?, ''), ?, "
-      "nullif(?, ''), nullif(?, ''))");
+      "verifies, digest, brief, batch, base_spread, pairing_error, run, judged_by, margin, checked, "
+      "check_note) VALUES (?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), nullif(?, ''), "
+      "?, nullif(?, ''), nullif(?, ''))");
   SQLite::Statement notes = connection->prepare(
       "INSERT INTO trial_notes (trial, build_log, run_log, command, origin) VALUES (?, ?, ?, ?, ?)");
   SQLite::Statement samples = connection->prepare("INSERT INTO samples (times, clocks) VALUES (?, ?)");
@@ -60,8 +56,8 @@ struct Store::Parts {
 
   // 0 if the result names no run, and this invocation was not described.
   int64_t number_of_run(const RunRecord* named, const Sweep& sweep) {
-    if (named == nullptr && !own_run) return 0;
-    return runs.number_of(named != nullptr ? *named : *own_run, sweep.device.driver);
+    if (named == nullptr && !current_run) return 0;
+    return runs.number_of(named != nullptr ? *named : *current_run, sweep.device.driver);
   }
 
   void insert_results(const Sweep& sweep, TrialRecord& record) {
@@ -124,7 +120,7 @@ Store::Store(const fs::path& path) {
   }
 }
 
-Store::~Store() { put_to_rest(*parts_->connection); }
+Store::~Store() { leave_wal_mode(*parts_->connection); }
 
 std::vector<std::string> Store::benchmarks() { return parts_->reader->benchmarks(); }
 
@@ -138,9 +134,9 @@ std::shared_ptr<const Source> Store::source() const { return parts_->source; }
 
 Connection& Store::connection() { return *parts_->connection; }
 
-void Store::describe_run(RunRecord run) { parts_->own_run = std::move(run); }
+void Store::describe_run(RunRecord run) { parts_->current_run = std::move(run); }
 
-Commit Store::commit_of_run() const { return parts_->own_run ? parts_->own_run->commit : Commit{}; }
+Commit Store::commit_of_run() const { return parts_->current_run ? parts_->current_run->commit : Commit{}; }
 
 void Store::update_note(const RunRecord& run) {
   transaction([&] { parts_->runs.update_note(run); });

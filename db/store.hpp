@@ -17,7 +17,8 @@ struct TrialRecord {
   std::vector<PackedSamples> samples;  // one for each measurement; empty where it has none
   std::string digest;
   const RunRecord* run = nullptr;  // The run that measured it, if that is not the one that stores it.
-  // The metrics of which the run itself said that higher is better. The recorder adds them to its sweep's.
+  // The metrics of which the benchmark itself said that higher is better. The recorder adds them to its
+  // sweep's.
   std::set<std::string, std::less<>> maximized;
 };
 

@@ -1,10 +1,10 @@
-#include "db/store_file.hpp"
+#include "db/store_parts.hpp"
 
 #include <SQLiteCpp/Backup.h>
 #include <sqlite3.h>
 
 #include "schema/migrations.hpp"
-#include "util/network_disk.hpp"
+#include "util/machine.hpp"
 #include "util/process.hpp"
 
 namespace tunedb {
@@ -40,8 +40,8 @@ std::shared_ptr<Connection> in_present_format(std::shared_ptr<Connection> connec
   } catch (const SQLite::Exception& cause) {
     if ((cause.getErrorCode() & 0xff) != SQLITE_FULL) throw;
     throw Error(
-        "{} is of format {}, and is read through a temporary copy, for which there is no room; free "
-        "some, or name another folder in TMPDIR",
+        "{} is of format {}, and is read through a temporary copy, for which there is no room; free some, or "
+        "name another folder in TMPDIR",
         connection->file, version);
   }
   return copy;
@@ -65,7 +65,7 @@ void prepare_for_writing(Connection& connection) {
   }
 }
 
-void put_to_rest(Connection& connection) noexcept {
+void leave_wal_mode(Connection& connection) noexcept {
   sqlite3* const handle = connection.db.getHandle();
   for (sqlite3_stmt* open = nullptr; (open = sqlite3_next_stmt(handle, open)) != nullptr;)
     sqlite3_reset(open);

@@ -1,12 +1,10 @@
-#include "db/store_reader.hpp"
+#include "db/store_parts.hpp"
 
 #include <algorithm>
 #include <unordered_map>
 
 #include "db/axis_json.hpp"
-#include "db/rows.hpp"
 #include "db/sample_codec.hpp"
-#include "db/stored_runs.hpp"
 #include "model/goal.hpp"
 #include "model/value_list.hpp"
 #include "util/text.hpp"
@@ -15,13 +13,9 @@ namespace tunedb {
 namespace {
 
 // Fetches samples and logs from a tunedb database when they are asked for.
-class StoreSource : public Source {
+class StoreSource : public PackedSource {
 public:
   explicit StoreSource(std::shared_ptr<Connection> connection) : connection_(std::move(connection)) {}
-
-  Samples samples(const Sweep& sweep, const Measurement& measurement) const override {
-    return unpack_stored(*packed(sweep, measurement), sweep, measurement);
-  }
 
   std::optional<PackedSamples> packed(const Sweep& /*sweep*/, const Measurement& measurement) const override {
     return connection_->fetch<PackedSamples, 2>(samples_, measurement.locator);
@@ -229,15 +223,14 @@ private:
       "SELECT id, toolkit, revision, fingerprint, label, device, card, driver, peak_bandwidth, is_cpu, "
       "ranges, base_build_time, conditions, arguments, cccl_score, last_run, base_values, former_values, "
       "architecture, declared_objective, declared_requirements, asked_objective, asked_requirements, "
-      "listed_variants, python_literals "
-      "FROM sweep WHERE benchmark = ? ORDER BY id");
+      "listed_variants, python_literals FROM sweep WHERE benchmark = ? ORDER BY id");
   SQLite::Statement subbenches_ =
       connection_->prepare("SELECT id, name, axes, declared FROM subbench WHERE sweep = ? ORDER BY id");
   Rows states_{*connection_, "SELECT id, axes, removed FROM state WHERE subbench = ? ORDER BY id"};
   Rows trials_{*connection_,
                "SELECT id, variant, workload, outcome, message, finished, build_time, run_time, verifies, "
-               "brief, batch, base_spread, pairing_error, run, judged_by, margin, checked, check_note "
-               "FROM trial WHERE sweep = ? ORDER BY id"};
+               "brief, batch, base_spread, pairing_error, run, judged_by, margin, checked, check_note FROM "
+               "trial WHERE sweep = ? ORDER BY id"};
   Rows measurements_{*connection_,
                      "SELECT state, samples, count, center, mean, noise, item_rate, bytes_per_second, "
                      "bandwidth, base_time, verdict FROM measurement WHERE trial = ? ORDER BY state"};

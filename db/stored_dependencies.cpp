@@ -24,7 +24,7 @@ void insert_dependencies(Store& store, int64_t sweep, const Dependencies& depend
 }
 
 void read_or_throw(Connection& connection, const std::function<void()>& read) {
-  connection.reading("its dependencies", read, [](const Error& damage) { throw damage; });
+  connection.reading("its dependencies", read, throw_damage);
 }
 
 }  // namespace

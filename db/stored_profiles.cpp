@@ -2,7 +2,7 @@
 
 #include "db/axis_json.hpp"
 #include "db/connection.hpp"
-#include "db/store_file.hpp"
+#include "db/store_parts.hpp"
 #include "util/hash.hpp"
 #include "util/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "db/stored_runs.hpp"
+#include "db/store_parts.hpp"
 
 namespace tunedb {
 

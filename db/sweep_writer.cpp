@@ -1,15 +1,45 @@
-#include "db/sweep_writer.hpp"
-
-#include <algorithm>
+#include "db/store_parts.hpp"
 
 #include "db/axis_json.hpp"
-#include "db/cccl_views.hpp"
+#include "model/axis.hpp"
+#include "model/value.hpp"
 #include "model/value_list.hpp"
-#include "model/value_spelling.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
 namespace {
+
+// Makes the view "<benchmark>.<subbench>", with a column for each axis, that CCCL's scripts read.
+// There is none if SQLite cannot tell its name from another's.
+void define_cccl_view(Connection& connection, const std::string& benchmark, const Subbench& subbench) {
+  const std::string name = benchmark + '.' + subbench.name;
+  std::string columns;
+  std::string conditions;
+  for (const Axis& axis : subbench.axes) {
+    columns += fmt::format(", (SELECT value FROM json_each(r.axes) WHERE key = {}) AS {}",
+                           quote_text(axis.column()), quote_name(axis.column()));
+    conditions += (conditions.empty() ? "" : ", ") + quote_text(axis.column());
+  }
+  // A state with other axes, or a size that is no power of two in a [pow2] column, has no place here.
+  const std::string sql = fmt::format(
+      "CREATE VIEW {} AS SELECT ctk, cccl, gpu, variant, elapsed, center, bw, samples{} FROM cccl_rows r "
+      "WHERE benchmark = {} AND subbench = {} AND (SELECT count(*) = {count} AND total(key IN ({})) = "
+      "{count} FROM json_each(r.axes)) ORDER BY ordinal, trial",
+      quote_name(name), columns, quote_text(benchmark), quote_text(subbench.name), conditions,
+      fmt::arg("count", subbench.axes.size()));
+  if (lowercase(name).starts_with("sqlite_") || sql.find('\0') != std::string::npos) return;
+
+  auto claim =
+      connection.prepare("INSERT OR IGNORE INTO cccl_view (name, benchmark, subbench) VALUES (?, ?, ?)");
+  if (with(claim, name, benchmark, subbench.name).exec() == 0) {
+    auto ours =
+        connection.prepare("SELECT 1 FROM cccl_view WHERE name = ? AND benchmark = ? AND subbench = ?");
+    if (!with(ours, name, benchmark, subbench.name).executeStep()) return;
+    ours.reset();
+    connection.db.exec("DROP VIEW IF EXISTS " + quote_name(name));
+  }
+  connection.db.exec(sql);
+}
 
 std::optional<std::string> list_or_null(const std::vector<Value>& values) {
   return values.empty() ? std::nullopt : std::optional(value_list_text(values));
@@ -34,9 +64,8 @@ void save_space(Connection& connection, int64_t sweep, const Space& space) {
   for (const Value& value : former) {
     if (!value_spelled(spelling_in_label(value)) && kept.size() < most_listed_values) kept.push_back(value);
   }
-  std::vector<std::string> labels;
-  labels.reserve(space.listed.size());
-  for (const Variant& variant : space.listed) labels.push_back(space.label(variant));
+  std::vector<std::string> labels =
+      mapped(space.listed, [&](const Variant& variant) { return space.label(variant); });
   auto update = connection.prepare(
       "UPDATE sweep SET ranges = ?, conditions = ?, base_values = ?, former_values = ?, "
       "listed_variants = nullif(?, ''), python_literals = nullif(?, '{}') WHERE id = ?");
@@ -134,7 +163,7 @@ void SweepWriter::relabel(Sweep& sweep) {
   if (!peers.empty() && peers.front().id == sweep.id) {
     peers = peers_where("ORDER BY id");
   } else {
-    std::ranges::move(peers_where(fmt::format("AND id = {}", sweep.id)), std::back_inserter(peers));
+    append(peers, peers_where(fmt::format("AND id = {}", sweep.id)));
   }
   label_revisions(peers);
   auto update = connection_.prepare("UPDATE sweep SET label = ?1 WHERE id = ?2 AND label != ?1");

@@ -79,8 +79,8 @@ std::string describe(const Point& point) {
 }
 
 std::string identity(const Point& point) {
-  std::vector<const Coordinate*> sorted(point.size());
-  std::ranges::transform(point, sorted.begin(), [](const Coordinate& coordinate) { return &coordinate; });
+  std::vector<const Coordinate*> sorted =
+      mapped(point, [](const Coordinate& coordinate) { return &coordinate; });
   std::ranges::sort(sorted, {}, &Coordinate::axis);
   std::string text;
   text.reserve(24 * point.size());
@@ -92,8 +92,7 @@ std::string identity(const Point& point) {
 std::string_view name_of(AxisKind kind) { return kind_names.at(static_cast<size_t>(kind)); }
 
 AxisKind axis_kind_named(std::string_view name) {
-  const auto* const found = std::ranges::find(kind_names, name);
-  return found == kind_names.end() ? AxisKind::unstated : static_cast<AxisKind>(found - kind_names.begin());
+  return enumerator_named<AxisKind>(kind_names, name).value_or(AxisKind::unstated);
 }
 
 std::string Axis::column() const { return Coordinate{name, "", pow2}.column(); }
@@ -115,7 +114,7 @@ std::optional<size_t> Axis::find(const Coordinate& coordinate) const {
 }
 
 size_t Axis::nearest(const Coordinate& coordinate) const {
-  if (const auto own = find(coordinate)) return *own;
+  if (const auto index = find(coordinate)) return *index;
   const auto wanted = coordinate.number();
   size_t best = values.size();
   double least = INFINITY;
@@ -161,9 +160,10 @@ double Subbench::weight(const Point& state) const {
   double product = 1;
   for (const Coordinate& coordinate : state) {
     if (!is_importance_ordered(coordinate.axis) || is_compile_time(coordinate.axis)) continue;
-    const Axis* own = axis(coordinate.axis);
-    if (own == nullptr || own->values.empty()) continue;
-    product *= importance(std::min(own->nearest(coordinate), own->values.size() - 1), own->values.size());
+    const Axis* declared_axis = axis(coordinate.axis);
+    if (declared_axis == nullptr || declared_axis->values.empty()) continue;
+    product *= importance(std::min(declared_axis->nearest(coordinate), declared_axis->values.size() - 1),
+                          declared_axis->values.size());
   }
   return product;
 }
@@ -171,11 +171,11 @@ double Subbench::weight(const Point& state) const {
 double Subbench::position(const Point& state) const {
   double place = 0;
   for (const bool ordered : {true, false}) {
-    for (const Axis& own : axes) {
-      if (is_importance_ordered(own.name) != ordered) continue;
-      const auto coordinate = std::ranges::find(state, own.name, &Coordinate::axis);
-      const size_t index = coordinate == state.end() ? 0 : own.nearest(*coordinate);
-      place = place * static_cast<double>(own.values.size() + 1) + static_cast<double>(index);
+    for (const Axis& each_axis : axes) {
+      if (is_importance_ordered(each_axis.name) != ordered) continue;
+      const auto coordinate = std::ranges::find(state, each_axis.name, &Coordinate::axis);
+      const size_t index = coordinate == state.end() ? 0 : each_axis.nearest(*coordinate);
+      place = place * static_cast<double>(each_axis.values.size() + 1) + static_cast<double>(index);
     }
   }
   return place;

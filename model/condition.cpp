@@ -134,8 +134,7 @@ public:
     if (!unknown_value_.empty())
       throw UnknownParameter("the condition '{}' names {}", one_line(text_), unknown_value_);
     if (!unknown_name_.empty()) {
-      std::vector<std::string> labels(space_.parameters.size());
-      std::ranges::transform(space_.parameters, labels.begin(), &Parameter::label);
+      std::vector<std::string> labels = mapped(space_.parameters, &Parameter::label);
       throw UnknownParameter("the condition '{}' names {}, which is no parameter; the nearest of {} is {}{}",
                              one_line(text_), unknown_name_, join(labels, ", "),
                              nearest_spelling(unknown_name_, labels),
@@ -152,9 +151,7 @@ private:
   }
 
   std::string_view peek() const {
-    const auto in_word = [](char c) {
-      return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '.';
-    };
+    const auto in_word = [](char c) { return is_word_character(c, "_."); };
     const auto end_of_word = [&](size_t start) {
       return static_cast<size_t>(std::find_if_not(rest_.begin() + start, rest_.end(), in_word) -
                                  rest_.begin());
@@ -164,8 +161,7 @@ private:
     if (word > 0 && word < rest_.size() && parse_real(rest_.substr(0, end_of_word(word + 1))))
       return rest_.substr(0, end_of_word(word + 1));
     if (word > 0) return rest_.substr(0, word);
-    return rest_.substr(0,
-                        std::ranges::count(operators, rest_.substr(0, 2), &Operator::spelling) > 0 ? 2 : 1);
+    return rest_.substr(0, contains(operators, rest_.substr(0, 2), &Operator::spelling) ? 2 : 1);
   }
 
   bool take(std::string_view token) {
@@ -318,7 +314,7 @@ private:
       texts->push_back(text != nullptr ? number_of_text(*text) : 0);
       if (std::holds_alternative<double>(value)) term.kind = Kind::real;
     }
-    if (std::ranges::count(*texts, 0U) == 0)
+    if (!contains(*texts, 0U))
       term.kind =
           std::ranges::any_of(*numbers, [](double n) { return std::isnan(n); }) ? Kind::text : Kind::truth;
     term.value = [index, numbers](const Subject& subject) {

@@ -78,7 +78,7 @@ struct KernelCounters {
   double time() const;
 };
 
-// One run of a variant under Nsight Compute, in one state.
+// What Nsight Compute counted of a variant in one state.
 struct Profile {
   std::string subbench;
   Point state;
@@ -88,6 +88,18 @@ struct Profile {
   std::string command;
   std::vector<KernelCounters> kernels;
   int64_t run = 0;  // As Trial::run.
+};
+
+// The parts of "void cub::Sweep<float, 4>(float*, int)", which may be mangled.
+struct KernelName {
+  std::string name;        // "cub::Sweep<float, 4>"
+  std::string function;    // "Sweep"
+  std::string parameters;  // "(float*, int)"
+
+  explicit KernelName(std::string_view signature);
+
+  // The name without the blanks and casts that one profiler writes and another does not.
+  std::string spelled_plainly() const;
 };
 
 }  // namespace tunedb

@@ -75,7 +75,8 @@ Level level_within(Sorted values, const Fences& fences) {
   Moments all = inside;
   all.add(values[first], static_cast<double>(first));
   all.add(values[end - 1], static_cast<double>(values.size() - end));
-  // Where so many are outliers that the next run's median may lie among them, the level is that unsure.
+  // Where so many are outliers that the next measurement's median may lie among them, the level is that
+  // unsure.
   const double ranks = std::min(0.25, 1 / std::sqrt(all.count));
   const double leap = std::max(
       {0.0, quantile(values, 0.5 + ranks) - fences.high, fences.low - quantile(values, 0.5 - ranks)});

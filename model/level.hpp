@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "model/sorted_times.hpp"
+#include "model/samples.hpp"
 
 // The one estimate of what some values typically are: their mean, without the outliers. A median would stick
 // to a coarse timer's grid, and a plain mean would follow the outliers. docs/statistics.md gives the method.
@@ -29,11 +29,11 @@ struct Moments {
   double variance() const { return count > 1 ? std::max(0.0, squares - sum * sum / count) / (count - 1) : 0; }
 };
 
-// A typical value and how well one run knows it. The variances are in the value's unit, squared.
+// A typical value and how well one measurement knows it. The variances are in the value's unit, squared.
 struct Level {
   double value = 0;
   double sampling = 0;  // More samples would remove this part.
-  double wander = 0;    // They would not remove drift, or weights of modes that vary from run to run.
+  double wander = 0;    // They would not remove drift, or weights of modes that vary from process to process.
 };
 
 // Values beyond these are outliers.

@@ -1,10 +1,31 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
-
-#include "model/commit.hpp"
+#include <string_view>
 
 namespace tunedb {
+
+// The git commit that results were measured at, with all that a history needs away from the repository.
+struct Commit {
+  static constexpr std::string_view edits_mark = "-dirty";
+
+  std::string hash;        // Empty if the commit is not known.
+  bool has_edits = false;  // The checkout had uncommitted changes, so the results are not the commit's.
+  double date = 0;         // When it was committed, in seconds since 1970; 0 if that is not known.
+  std::string subject;
+  // How many commits it descends from, itself included, which puts it after all of them; 0 if not known.
+  int64_t depth = 0;
+
+  // Whether this is a known commit without uncommitted changes.
+  bool is_exact() const { return !hash.empty() && !has_edits; }
+  // Whether it is exactly the commit of this hash. Either hash may be shortened to 7 digits.
+  bool is(std::string_view other_hash) const;
+  // The hash, followed by "-dirty" if there were uncommitted changes, as `git describe` has it.
+  std::string name() const;
+  // The same with 10 digits.
+  std::string short_name() const;
+};
 
 // One invocation of tunedb that stored something. Text that is not known is empty.
 struct RunRecord {

@@ -1,6 +1,5 @@
 #include "model/samples.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 namespace tunedb {

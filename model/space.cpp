@@ -6,7 +6,6 @@
 #include <set>
 
 #include "model/value_list.hpp"
-#include "model/value_spelling.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -16,12 +15,6 @@ namespace {
 constexpr int64_t largest_value = 1'000'000'000'000;
 constexpr size_t most_ranges = 256;
 constexpr size_t most_value_bytes = size_t{64} << 10;
-
-bool is_word(std::string_view text, std::string_view also) {
-  return !text.empty() && std::ranges::all_of(text, [&](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(also, {&c, 1});
-  });
-}
 
 [[noreturn]] void refuse_range(std::string_view text, std::string_view cause) {
   throw Error(
@@ -179,7 +172,7 @@ std::optional<int64_t> Parameter::code_of(const Value& value) const {
   }
   const ValueOrder precedes;
   const auto found = std::ranges::find_if(
-      listed, [&](const Value& own) { return !precedes(own, value) && !precedes(value, own); });
+      listed, [&](const Value& other) { return !precedes(other, value) && !precedes(value, other); });
   return found == listed.end() ? std::nullopt : std::optional(found - listed.begin());
 }
 
@@ -207,8 +200,7 @@ Space Space::parse(std::string_view text) {
 }
 
 std::string Space::text() const {
-  std::vector<std::string> parts(parameters.size());
-  std::ranges::transform(parameters, parts.begin(), &Parameter::text);
+  std::vector<std::string> parts = mapped(parameters, &Parameter::text);
   return join(parts, ",");
 }
 
@@ -299,7 +291,7 @@ NamedValues Space::values_in(std::string_view label) const {
   }
   // A name such as "my_kernel" is no parameter with a value, unless the space says so.
   const bool is_name = values.size() == 1 && std::holds_alternative<std::string>(values[0].second) &&
-                       std::ranges::count(parameters, values[0].first, &Parameter::label) == 0;
+                       !contains(parameters, values[0].first, &Parameter::label);
   return is_name ? NamedValues{} : values;
 }
 

@@ -4,25 +4,50 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
+#include <cmath>
 
 #include "model/level.hpp"
+#include "util/ranges.hpp"
+#include "util/regex.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
 namespace {
+
+constexpr std::array<std::string_view, 5> status_names = {"FAST", "SLOW", "SAME", "AMBG", "????"};
 
 constexpr std::array<std::string_view, 8> outcome_names = {
     "ok", "partial", "build_failed", "build_timeout", "run_failed", "run_timeout", "dropped", "duplicate"};
 
 }  // namespace
 
+std::string_view name_of(Status status) { return status_names.at(static_cast<size_t>(status)); }
+
+std::optional<Status> status_named(std::string_view name) {
+  return enumerator_named<Status>(status_names, name);
+}
+
+void Measurement::summarize_metrics(const MetricValues& observed) {
+  Metrics typical;
+  MetricRanges varied;
+  for (const auto& [name, values] : observed) {
+    if (values.empty()) continue;
+    if (std::ranges::any_of(values, [](double value) { return std::isnan(value); })) {
+      typical.emplace(name, unknown);
+      continue;
+    }
+    typical.emplace(name, median(values));
+    const auto [least, greatest] = std::ranges::minmax(values);
+    if (least < greatest) varied.emplace(name, MetricRange{least, greatest});
+  }
+  metrics = typical.empty() ? nullptr : std::make_shared<const Metrics>(std::move(typical));
+  ranges = varied.empty() ? nullptr : std::make_shared<const MetricRanges>(std::move(varied));
+}
+
 std::string_view name_of(Outcome outcome) { return outcome_names.at(static_cast<size_t>(outcome)); }
 
 std::optional<Outcome> outcome_named(std::string_view name) {
-  const auto* const found = std::ranges::find(outcome_names, name);
-  if (found == outcome_names.end()) return std::nullopt;
-  return static_cast<Outcome>(found - outcome_names.begin());
+  return enumerator_named<Outcome>(outcome_names, name);
 }
 
 bool is_failure(Outcome outcome) {
@@ -112,9 +137,35 @@ std::string cccl_state_name(std::string_view benchmark, std::string_view subbenc
   std::string name = fmt::format("{}.{}-", benchmark, subbench);
   for (const Coordinate& c : state)
     name += fmt::format("{}{}={}", &c == state.data() ? "" : " ", c.column(), c.value);
-  name = replace_all(name, " ", "___");
-  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-  return name;
+  return as_word(replace_all(name, " ", "___"));
+}
+
+int architecture_of(const Device& device) {
+  if (device.architecture != 0 || device.is_cpu) return device.architecture;
+  static const std::vector<std::pair<Regex, int>> by_name = [] {
+    std::vector<std::pair<Regex, int>> patterns;
+    for (const auto& [words, architecture] : {std::pair{"P100|GP100", 60},
+                                              {"GTX 10[5-8]0", 61},
+                                              {"V100S?|GV100|TITAN V", 70},
+                                              {"T4|RTX 20[6-8]0|TITAN RTX|Quadro RTX", 75},
+                                              {"A100|A30", 80},
+                                              {"A10G?|A16|A40|A[2456]000|A[45]500|RTX 30[5-9]0", 86},
+                                              {"L4|L40S?|RTX 40[5-9]0|Ada Generation", 89},
+                                              {"G?H[12]00|H800|H20", 90},
+                                              {"G?B200", 100},
+                                              {"RTX 50[5-9]0|RTX PRO [0-9]+ Blackwell", 120}}) {
+      patterns.emplace_back(Regex(std::string(".*\\b(") + words + ")\\b"), architecture);
+    }
+    return patterns;
+  }();
+  for (const auto& [pattern, architecture] : by_name) {
+    if (pattern.matches(model_name(device.name))) return architecture;
+  }
+  return 0;
+}
+
+std::string_view model_name(std::string_view device_name) {
+  return device_name.ends_with(')') ? device_name.substr(0, device_name.rfind(" (")) : device_name;
 }
 
 }  // namespace tunedb

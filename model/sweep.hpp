@@ -13,13 +13,33 @@
 
 #include "model/axis.hpp"
 #include "model/goal_text.hpp"
-#include "model/metrics.hpp"
 #include "model/run.hpp"
 #include "model/samples.hpp"
 #include "model/space.hpp"
-#include "model/status.hpp"
 
 namespace tunedb {
+
+// How CMP's time stands to REF's.
+enum class Status : uint8_t { fast, slow, same, ambiguous, unusable };
+// FAST, SLOW, SAME, AMBG or ????.
+std::string_view name_of(Status status);
+std::optional<Status> status_named(std::string_view name);
+
+// Named numbers that a measurement carries besides its time, such as an error or a count of registers.
+using Metrics = std::map<std::string, double, std::less<>>;
+
+// Every value that each metric had, one for each turn or launch that reported it.
+using MetricValues = std::map<std::string, std::vector<double>>;
+
+// The extremes of a metric. Which of the two is the worst depends on what is required of it.
+struct MetricRange {
+  double least = 0;
+  double greatest = 0;
+};
+using MetricRanges = std::map<std::string, MetricRange, std::less<>>;
+
+// The name under which a measurement's own time stands among the metrics.
+inline constexpr std::string_view time_metric = "time";
 
 // The GPU or CPU that a sweep was measured on.
 struct Device {
@@ -42,6 +62,10 @@ struct State {
   uint32_t subbench = 0;
   Point point;
   bool is_removed = false;  // The benchmark once declared it and no longer does, so no score counts it.
+
+  // This tells apart the states of one benchmark, whose sub-benchmarks are numbered alike.
+  std::string key() const { return std::to_string(subbench) + ' ' + identity(point); }
+  bool operator==(const State& other) const { return subbench == other.subbench && point == other.point; }
 };
 
 // The timing of one state in one process.
@@ -51,7 +75,7 @@ struct Measurement {
   uint32_t state = 0;
   uint32_t count = 0;            // 0 where only the samples can tell
   int64_t locator = no_samples;  // where the sweep's source keeps them
-  double center = unknown;       // the median, which scores use
+  double center = unknown;       // The level of its samples, which scores use. Older files hold the median.
   double mean = unknown;
   double noise = unknown;
   double item_rate = unknown;
@@ -82,8 +106,8 @@ struct Skip {
   bool is_failure() const { return reason.starts_with("Unexpected error") || reason.starts_with(no_samples); }
 };
 
-// One attempt at a variant for one workload: its build and, if that worked, its part in one group of runs.
-// It holds each state at most once.
+// One attempt at a variant for one workload: its build and, if that worked, its part in one group of
+// measurements. It holds each state at most once.
 struct Trial {
   std::string variant;
   uint32_t workload = 0;
@@ -138,8 +162,11 @@ public:
   virtual ~Source() = default;
   virtual Samples samples(const Sweep& sweep, const Measurement& measurement) const = 0;
   // None unless the file keeps them in that form.
-  virtual std::optional<PackedSamples> packed(const Sweep& sweep, const Measurement& measurement) const = 0;
-  virtual TrialNotes notes(const Trial& trial) const = 0;
+  virtual std::optional<PackedSamples> packed(const Sweep& /*sweep*/,
+                                              const Measurement& /*measurement*/) const {
+    return std::nullopt;
+  }
+  virtual TrialNotes notes(const Trial& /*trial*/) const { return {}; }
 };
 
 // All that one file holds of one benchmark, built from the same sources and measured on one card.
@@ -199,5 +226,12 @@ void label_revisions(std::vector<Sweep>& sweeps);
 std::string title_of(std::string_view benchmark, const Point& workload);
 // The name that CCCL gives a state in its dump and its PERF lines.
 std::string cccl_state_name(std::string_view benchmark, std::string_view subbench, const Point& state);
+
+// A GPU's compute capability, as 90 for sm_90; 0 if it is unknown. CCCL's databases and profilers' files
+// record only the name, so the well-known models are also known by that.
+int architecture_of(const Device& device);
+
+// "H100 80GB HBM3" for "H100 80GB HBM3 (5120, 132, eccon)".
+std::string_view model_name(std::string_view device_name);
 
 }  // namespace tunedb

@@ -123,8 +123,7 @@ Space read_tuning_comments(std::string_view source) {
       if (!comment && resembles_tuning_comment(line)) {
         throw Error(
             "begin a line of its own with // %RANGE%, // %WHERE% or // %INPUT%, or turn it off as // "
-            "%//RANGE//% or // "
-            "%//WHERE//%");
+            "%//RANGE//% or // %//WHERE//%");
       }
       if (!comment || comment->mark == input_mark) return;
       if (comment->mark == where_mark) {

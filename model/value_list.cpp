@@ -39,11 +39,8 @@ Value unquoted_value(std::string_view text) {
 }
 
 bool needs_quotes(const std::string& text) {
-  const auto is_plain = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("_-+=.: ", {&c, 1});
-  };
-  return text.empty() || trim(text) != text || !std::ranges::all_of(text, is_plain) ||
-         has_single_colon(text) || contains(text, "..") || parse_real(text.substr(0, text.find(' ')));
+  return !is_word(text, "_-+=.: ") || trim(text) != text || has_single_colon(text) || contains(text, "..") ||
+         parse_real(text.substr(0, text.find(' ')));
 }
 
 std::string in_quotes(std::string_view text) {

@@ -46,8 +46,8 @@ std::string_view flaw_as_macro_body(std::string_view text) {
   return quote == 0 ? "" : "it has a quote that is not closed";
 }
 
-std::string define_line(std::string name, const std::string& body) {
-  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+std::string define_line(const std::string& text, const std::string& body) {
+  const std::string name = as_word(text);
   if (const std::string_view flaw = flaw_as_macro_body(body); !flaw.empty()) {
     throw Error(
         "'{}' cannot be the value of the macro {}, because {}; `best --format json` gives it as text, and "

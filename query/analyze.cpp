@@ -5,13 +5,9 @@
 #include "query/commands.hpp"
 #include "query/goal_flags.hpp"
 #include "query/plot_flags.hpp"
-#include "report/dump.hpp"
-#include "report/pareto_table.hpp"
-#include "report/plots/parameters.hpp"
-#include "report/plots/scores.hpp"
-#include "report/plots/trade_offs.hpp"
-#include "report/plots/variants.hpp"
+#include "report/plots/plots.hpp"
 #include "report/ranking.hpp"
+#include "report/reports.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
 
@@ -88,7 +84,9 @@ void draw_view(Context& context, const ChartView& view, double alpha) {
   const Regex labels(view.flag.value.empty() ? "" : context.arguments.text(view.flag.names));
   const Query query = query_to_rank(context);
   query.for_each_case([&](const Case& one) {
-    plots.add(view.draw(one, Baseline(one, states_in(query.selection), alpha), labels));
+    const Baseline baseline(one, states_in(query.selection), alpha);
+    plots.add(view.draw(one, baseline, labels));
+    log::write(baseline.messages());
   });
   plots.write(view.error_if_empty);
 }

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "query/commands.hpp"
-#include "query/verdict_flags.hpp"
-#include "report/winner_header.hpp"
+#include "query/goal_flags.hpp"
 #include "util/text.hpp"
 
 namespace tunedb::query {

@@ -1,14 +1,12 @@
 #include "query/command.hpp"
 
-#include <algorithm>
-
 #include "util/error.hpp"
 #include "util/text.hpp"
 
 namespace tunedb::query {
 
 Flags operator+(Flags first, const Flags& second) {
-  first.insert(first.end(), second.begin(), second.end());
+  append(first, second);
   return first;
 }
 
@@ -22,7 +20,7 @@ std::string Arguments::text(const std::string& flag, const std::string& otherwis
 
 std::string Arguments::choice(const std::string& flag, const std::vector<std::string>& choices) const {
   std::string given = text(flag, choices.front());
-  if (std::ranges::count(choices, given) > 0) return given;
+  if (contains(choices, given)) return given;
   throw UsageError("{} cannot be '{}'; choose one of {}", flag, one_line(given), join(choices, ", "));
 }
 

@@ -4,10 +4,10 @@
 #include "query/commands.hpp"
 #include "query/commits.hpp"
 #include "query/gate.hpp"
+#include "query/goal_flags.hpp"
 #include "query/plot_flags.hpp"
-#include "query/verdict_flags.hpp"
 #include "report/compare_report.hpp"
-#include "report/plots/differences.hpp"
+#include "report/plots/plots.hpp"
 #include "report/sides.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
@@ -37,7 +37,7 @@ void narrow_to(Side& side, const std::string& word, const Context& context) {
       is_revision = is_revision || (!word.empty() && named.takes(sweep, *sweeps));
       if (is_revision && is_label) break;
       if (sweep.toolkit == word) return void(side.origin.toolkit = word);
-      if (std::ranges::count(sweep.trials, word, &Trial::variant) > 0) return void(side.variant = word);
+      if (contains(sweep.trials, word, &Trial::variant)) return void(side.variant = word);
       is_device = is_device || Origin{.device = word}.takes(sweep, *sweeps);
     }
     if (is_revision) {

@@ -6,6 +6,7 @@
 #include "query/commits.hpp"
 #include "query/goal_flags.hpp"
 #include "query/range_finder.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb::query {
 namespace {
@@ -106,9 +107,8 @@ fs::path Context::directory() const {
 fs::path Context::database() const { return path(arguments.text("--db", "cccl_meta_bench.db")); }
 
 std::vector<std::string> Context::files() const {
-  std::vector<std::string> paths;
-  paths.reserve(arguments.operands.size());
-  for (const std::string& operand : arguments.operands) paths.push_back(path(operand));
+  std::vector<std::string> paths =
+      mapped(arguments.operands, [&](const std::string& operand) { return path(operand).string(); });
   if (!paths.empty() || fixed_results != nullptr) return paths;
   if (fs::exists(database())) return {database()};
   throw Error("there is no {}; measure with `tunedb run`, name a file, or go to a build directory with -C",
@@ -135,9 +135,9 @@ Selection Context::selection() const {
 Reader& Context::open(const std::vector<std::string>& paths) {
   if (fixed_results != nullptr) return *fixed_results;
   // Two folders that are opened one at a time are the sides of a comparison, which pairs their files by name.
-  const auto is_folder = [&](const std::string& operand) { return fs::is_directory(path(operand)); };
+  const auto names_folder = [&](const std::string& operand) { return fs::is_directory(path(operand)); };
   const bool is_side = paths.size() == 1 && arguments.operands.size() == 2 &&
-                       std::ranges::all_of(arguments.operands, is_folder);
+                       std::ranges::all_of(arguments.operands, names_folder);
   const FolderNaming naming = is_side ? FolderNaming::by_file : FolderNaming::by_executable;
   return *readers_.emplace_back(std::make_unique<ResultsWithRanges>(paths, naming, directory()));
 }

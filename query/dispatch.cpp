@@ -4,12 +4,8 @@
 #include "query/commands.hpp"
 #include "query/goal_flags.hpp"
 #include "query/plot_flags.hpp"
-#include "report/dispatch/charts.hpp"
-#include "report/dispatch/cpp_text.hpp"
 #include "report/dispatch/emit.hpp"
-#include "report/dispatch/emit_triton.hpp"
 #include "report/dispatch/rows.hpp"
-#include "report/dispatch/warnings.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
 
@@ -31,7 +27,7 @@ public:
     if (const auto [owner, is_new] = owners_.emplace(name, table.benchmark()); !is_new)
       throw UsageError("{} and {} cannot share one {}; choose one of them with -R or --revision",
                        owner->second, table.benchmark(), name);
-    if (std::ranges::count(table.variants, 0) > 0 && dispatch::parameters_of(table, 0).empty() &&
+    if (contains(table.variants, 0) && dispatch::parameters_of(table, 0).empty() &&
         table.times.variants().size() > 1) {
       log::warn("the table of {} picks base, which declares no values, so the code that uses it must {}",
                 table.benchmark(), language_ == "python" ? "expect an empty dict" : "test `is_base`");
@@ -132,7 +128,9 @@ std::optional<Table> table_of(const Query& query, const std::vector<Sweep>& swee
                               const TableOptions& options) {
   std::vector<Case> cases = query.cases_in(sweeps);
   std::erase_if(cases, [&](const Case& one) { return !query.origin.takes(*one.sweep, sweeps); });
-  return dispatch::make_table(std::move(cases), states_in(query.selection), options);
+  auto table = dispatch::make_table(std::move(cases), states_in(query.selection), options);
+  if (table) log::write(table->messages);
+  return table;
 }
 
 CommandSpec dispatch_command() {

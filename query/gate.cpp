@@ -40,13 +40,13 @@ Gate::Gate(const Context& context) {
   }
   for (const std::string& list : arguments.list("--fail-on")) {
     for (const std::string_view word : split(list, ',')) {
-      const auto* const name = std::ranges::find(objection_names, lowercase(trim(word)));
-      if (name == objection_names.end()) {
+      const auto objection = enumerator_named<Objection>(objection_names, lowercase(trim(word)));
+      if (!objection) {
         throw UsageError(
             "--fail-on cannot be '{}'; give any of slow, broken, missing and undecided, with commas between",
             one_line(word));
       }
-      refused_.insert({static_cast<Objection>(name - objection_names.begin()), Objection::unmeasured});
+      refused_.insert({*objection, Objection::unmeasured});
     }
   }
 }

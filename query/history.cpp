@@ -2,9 +2,9 @@
 
 #include "query/commands.hpp"
 #include "query/commits.hpp"
+#include "query/goal_flags.hpp"
 #include "query/plot_flags.hpp"
-#include "query/verdict_flags.hpp"
-#include "report/plots/history.hpp"
+#include "report/plots/plots.hpp"
 #include "util/text.hpp"
 
 namespace tunedb::query {

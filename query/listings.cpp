@@ -1,14 +1,49 @@
-// The reading commands that only pass their flags on to a report.
 #include "query/commands.hpp"
 #include "query/plot_flags.hpp"
-#include "report/distribution.hpp"
 #include "report/measured.hpp"
-#include "report/plots/bandwidth.hpp"
-#include "report/plots/samples.hpp"
-#include "report/sol.hpp"
-#include "report/speedup.hpp"
+#include "report/plots/plots.hpp"
+#include "report/reports.hpp"
+#include "report/runs.hpp"
+#include "report/status.hpp"
+#include "util/log.hpp"
+#include "util/text.hpp"
 
+// The reading commands that do little but pass their flags on to a report.
 namespace tunedb::query {
+namespace {
+
+int status(Context& context) {
+  const Arguments& arguments = context.arguments;
+  Output& out = context.output();
+  const bool is_of_database = context.fixed_results == nullptr && arguments.operands.empty();
+  const auto submissions =
+      is_of_database ? Submission::all_of(context.database()) : std::vector<Submission>{};
+  if (arguments.has("--shards") && submissions.empty())
+    throw Error("the database has no shards; `tunedb submit` makes them");
+  if (!submissions.empty() &&
+      (arguments.has("--shards") || (out.is_for_people() && !arguments.has("--variant")))) {
+    write_shards(submissions.back(), submissions.back().states(), out);
+    if (arguments.has("--shards")) return 0;
+  }
+  const Query query = context.query();
+  // Until the merge, the database may well be empty.
+  if (submissions.empty() || !query.results.benchmarks().empty()) write_status(query, out);
+  return 0;
+}
+
+int list_runs(Context& context) {
+  const auto [listed, without_run] = runs_in(context.query());
+  write_runs(listed, context.output());
+  if (without_run > 0) {
+    log::note("no run is recorded for {}; `tunedb forget` chooses those by -R, --revision and --variant",
+              count_of(without_run, "measurement"));
+  } else if (listed.empty()) {
+    log::note("there are no runs; measure with `tunedb run`, or widen the selection");
+  }
+  return 0;
+}
+
+}  // namespace
 
 CommandSpec show_command() {
   return {.name = "show",
@@ -83,6 +118,27 @@ CommandSpec sol_command() {
             plots.write();
             return 0;
           }};
+}
+
+CommandSpec status_command() {
+  return {.name = "status",
+          .operands = "[FILE...]",
+          .summary = "Count the variants by outcome, group the failures by cause, and show any shards",
+          .flags = Flags{{"--variant", "LABEL", "Show this variant's logs", true},
+                         {"--shards", "", "Only the shards of the latest `submit`"}} +
+                   reading_flags(),
+          .examples = {"tunedb status", "tunedb status --variant ipt_13.tpb_384"},
+          .run = status};
+}
+
+CommandSpec runs_command() {
+  return {
+      .name = "runs",
+      .operands = "[FILE...]",
+      .summary = "List each invocation that stored something, with its time, command, commit and note",
+      .flags = Flags{selection_flags().front()} + origin_flags("--revision") + format_flags() + place_flags(),
+      .examples = {"tunedb runs", "tunedb runs -R '.*histogram' --format json"},
+      .run = list_runs};
 }
 
 }  // namespace tunedb::query

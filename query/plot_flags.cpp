@@ -14,10 +14,10 @@ std::string file_name_part(std::string_view name) {
   constexpr size_t most_bytes = 150;
   std::string part;
   bool has_gap = false;
-  for (const unsigned char c : name) {
-    const bool is_kept = c < 0x80 && (std::isalnum(c) != 0 || c == '.' || c == '-');
+  for (const char c : name) {
+    const bool is_kept = is_word_character(c, ".-");
     if (is_kept && has_gap && !part.empty() && c != '-' && part.back() != '-') part += '_';
-    if (is_kept) part += static_cast<char>(c);
+    if (is_kept) part += c;
     has_gap = !is_kept;
   }
   return part.empty() ? "chart" : part.substr(0, most_bytes);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "report/pivot.hpp"
 #include "report/units.hpp"
 #include "util/error.hpp"
 #include "util/log.hpp"
@@ -11,30 +10,8 @@
 namespace tunedb {
 namespace {
 
-std::vector<Column> compare_columns(const std::string& objective) {
-  const Style of_values = objective == time_metric ? Style::time : Style::metric;
-  return {{"benchmark"},
-          {"subbench"},
-          {"variant"},
-          {"", "Variant"},
-          {"axes", "Axes", Style::axes},
-          {"ref_time", "Ref " + objective, of_values},
-          {"ref_noise", "Ref noise", Style::percent},
-          {"cmp_time", "Cmp " + objective, of_values},
-          {"cmp_noise", "Cmp noise", Style::percent},
-          {"diff", "Diff", Style::change},
-          {"low"},
-          {"high"},
-          {"", "Interval", Style::change},
-          {"status", "Status", Style::status},
-          {"reason"},
-          {"", "Reason"},
-          {"device"},
-          {"ref_variant"},
-          {"score"},
-          {"parameters"},
-          {"objective"},
-          {"code", "Code"}};
+bool is_on(const Coordinate& c, std::string_view axis) {
+  return AxisFilter{coordinate_in_column(axis, "").axis}.names(c.axis);
 }
 
 // A reason reads "cause; what would settle it".
@@ -48,7 +25,92 @@ std::string failures_in(const Comparison& pair) {
   return join(causes, "; ");
 }
 
+// `score` is that of the compared variant.
+Columns<Comparison> compare_columns(const std::string& objective, double score, bool names_variants,
+                                    bool is_for_people) {
+  using Pair = const Comparison&;
+  const Style of_values = objective == time_metric ? Style::time : Style::metric;
+  const auto failures_or = [](Pair p, const std::string& reason) {
+    const std::string failures = failures_in(p);
+    return failures.empty() ? reason : failures;
+  };
+  return {
+      {{{"benchmark"}, [](Pair p) { return p.ref.sweep->benchmark; }},
+       {{"subbench"}, [](Pair p) { return p.ref.subbench(); }},
+       {{"variant"}, [](Pair p) { return std::string(p.cmp.variant); }},
+       {{"", "Variant"}, [=](Pair p) { return std::string(names_variants ? p.cmp.variant : ""); }},
+       {{"axes", "Axes", Style::axes}, [](Pair p) { return p.ref.point(); }},
+       {{"ref_time", "Ref " + objective, of_values}, [](Pair p) { return p.verdict.ref_time; }},
+       {{"ref_noise", "Ref noise", Style::percent}, [](Pair p) { return p.verdict.ref_noise; }},
+       {{"cmp_time", "Cmp " + objective, of_values}, [](Pair p) { return p.verdict.cmp_time; }},
+       {{"cmp_noise", "Cmp noise", Style::percent}, [](Pair p) { return p.verdict.cmp_noise; }},
+       {{"diff", "Diff", Style::change}, [](Pair p) { return p.verdict.diff; }},
+       {{"low"}, [](Pair p) { return p.verdict.low; }},
+       {{"high"}, [](Pair p) { return p.verdict.high; }},
+       {{"", "Interval", Style::change},
+        [=](Pair p) { return is_for_people ? shown_interval(p.verdict.low, p.verdict.high) : ""; }},
+       {{"status", "Status", Style::status}, [](Pair p) { return std::string(name_of(p.verdict.status)); }},
+       {{"reason"}, [=](Pair p) { return failures_or(p, std::string(p.verdict.reason)); }},
+       {{"", "Reason"}, [=](Pair p) { return failures_or(p, cause_in(p.verdict.reason)); }},
+       {{"device"}, [](Pair p) { return std::string(p.cmp.device); }},
+       {{"ref_variant"}, [](Pair p) { return std::string(p.ref.variant); }},
+       {{"score"}, [=](Pair) { return score; }},
+       {{"parameters"}, [](Pair p) { return p.cmp.sweep->values_in(p.cmp.variant); }},
+       {{"objective"}, [=](Pair) { return objective; }},
+       {{"code", "Code"},
+        [](Pair p) { return p.has_same_code ? Cell(*p.has_same_code ? "same" : "changed") : Cell(); }}}};
+}
+
 }  // namespace
+
+bool has_axis(const Point& point, std::string_view axis) {
+  return std::ranges::any_of(point, [&](const Coordinate& c) { return is_on(c, axis); });
+}
+
+double size_apart_from(const Point& point, std::string_view axis) {
+  Point rest = point;
+  std::erase_if(rest, [&](const Coordinate& c) { return is_on(c, axis); });
+  return size_of(rest);
+}
+
+void write_pivot(const std::vector<const Comparison*>& pairs, std::string_view axis, Output& out) {
+  constexpr size_t leading = 2;
+  std::vector<Column> columns = {{"", "Variant"}, {"", "Axes", Style::axes}};
+  std::vector<Row> rows;
+  std::map<std::string, size_t> row_by_key;
+  const auto sizes_of = [&](const Comparison* pair) {
+    Point sizes = pair->ref.point();
+    std::erase_if(sizes, [&](const Coordinate& c) { return !is_size(c.axis) || is_on(c, axis); });
+    return sizes;
+  };
+  // Two sizes can make one product in several ways, and then they stay in the rows.
+  const Point sizes = sizes_of(pairs.front());
+  const bool has_one_size =
+      std::ranges::all_of(pairs, [&](const Comparison* pair) { return sizes_of(pair) == sizes; });
+  for (const Comparison* pair : pairs) {
+    Point rest = pair->ref.point();
+    const auto pivoted = std::ranges::find_if(rest, [&](const Coordinate& c) { return is_on(c, axis); });
+    const std::string value = pivoted == rest.end() ? "-" : pivoted->shown_value();
+    std::erase_if(rest,
+                  [&](const Coordinate& c) { return is_on(c, axis) || (has_one_size && is_size(c.axis)); });
+    const auto column = static_cast<size_t>(
+        std::ranges::find(columns.begin() + leading, columns.end(), value, &Column::heading) -
+        columns.begin());
+    if (column == columns.size()) columns.push_back({"", value, Style::change});
+    const std::string variant(pair->cmp.variant);
+    const auto [entry, is_new] = row_by_key.emplace(state_key(variant, rest), rows.size());
+    if (is_new) rows.push_back({variant == base_label ? "" : variant, rest});
+    rows[entry->second].resize(columns.size());
+    rows[entry->second][column] = pair->verdict.diff;
+  }
+  out.paragraph(has_one_size && !sizes.empty() ? "Change in time at " + shown(sizes) + ':'
+                                               : "Change in time:");
+  out.columns(columns);
+  for (Row& row : rows) {
+    row.resize(columns.size());
+    out.row(std::move(row));
+  }
+}
 
 std::string heading_of(const Comparison& pair) {
   return fmt::format("{}.{} on {}{}", pair.ref.sweep->benchmark, pair.ref.subbench(), pair.ref.device,
@@ -56,19 +118,22 @@ std::string heading_of(const Comparison& pair) {
 }
 
 CompareReport::CompareReport(CompareOptions options, Output& out) : options_(std::move(options)), out_(out) {
-  out.columns(compare_columns(options_.objective));
+  out.columns(compare_columns(options_.objective, unknown, false, false).headings());
 }
 
 void CompareReport::add(const Comparisons& comparisons, double score) {
   score_ = score;
-  for (const Comparison& pair : comparisons.matched) count(pair);
+  for (const Comparison& pair : comparisons.matched) {
+    log::write(pair.messages);
+    count(pair);
+  }
   for_each_group<Comparison>(
       comparisons.matched, [](const Comparison& pair) { return std::string_view(pair.ref.subbench()); },
       [&](std::span<const Comparison> pairs) { write_subbench(pairs); });
   only_in_ref_ += comparisons.only_in_ref.size();
   only_in_cmp_ += comparisons.only_in_cmp.size();
   for (const Timings& lone : comparisons.only_in_ref) {
-    objections_.at(static_cast<size_t>(Objection::missing)) += lone.runs.empty() ? 0 : 1;
+    objections_.at(static_cast<size_t>(Objection::missing)) += lone.repeats.empty() ? 0 : 1;
     pull_request_summary_.add_only_in_ref(lone);
   }
   for (const Timings& lone : comparisons.only_in_cmp) {
@@ -78,10 +143,10 @@ void CompareReport::add(const Comparisons& comparisons, double score) {
   if (!options_.lists_unmatched) return;
   for (const auto& [side, lone] :
        {std::pair("REF", &comparisons.only_in_ref), std::pair("CMP", &comparisons.only_in_cmp)}) {
-    for (const Timings& own : *lone) {
-      unmatched_.push_back(fmt::format("only in {}: {} {} on {}{}", side,
-                                       own.sweep->describe_state(own.state), own.variant, own.device,
-                                       own.failure.empty() ? "" : ", " + own.failure));
+    for (const Timings& timings : *lone) {
+      unmatched_.push_back(fmt::format(
+          "only in {}: {} {} on {}{}", side, timings.sweep->describe_state(timings.state), timings.variant,
+          timings.device, timings.failure.empty() ? "" : ", " + timings.failure));
     }
   }
 }
@@ -136,36 +201,13 @@ void CompareReport::write_subbench(std::span<const Comparison> pairs) {
 }
 
 void CompareReport::write_rows(const std::vector<const Comparison*>& pairs) {
-  out_.columns(compare_columns(options_.objective));
   const bool names_variants =
       std::ranges::any_of(pairs, [](const Comparison* pair) { return pair->cmp.variant != base_label; });
+  const auto columns = compare_columns(options_.objective, score_, names_variants, out_.is_for_people());
+  out_.columns(columns.headings());
   for (const Comparison* pair : pairs) {
-    const Verdict& v = pair->verdict;
-    const std::string variant(pair->cmp.variant);
-    const std::string failures = failures_in(*pair);
-    out_.precision(error_of_interval(v.low, v.high));
-    out_.row({pair->ref.sweep->benchmark,
-              pair->ref.subbench(),
-              variant,
-              names_variants ? variant : "",
-              pair->ref.point(),
-              v.ref_time,
-              v.ref_noise,
-              v.cmp_time,
-              v.cmp_noise,
-              v.diff,
-              v.low,
-              v.high,
-              out_.is_for_people() ? shown_interval(v.low, v.high) : "",
-              std::string(name_of(v.status)),
-              failures.empty() ? std::string(v.reason) : failures,
-              failures.empty() ? cause_in(v.reason) : failures,
-              std::string(pair->cmp.device),
-              std::string(pair->ref.variant),
-              score_,
-              pair->cmp.sweep->values_in(variant),
-              options_.objective,
-              pair->has_same_code ? Cell(*pair->has_same_code ? "same" : "changed") : Cell()});
+    out_.precision(error_of_interval(pair->verdict.low, pair->verdict.high));
+    out_.row(columns.row(*pair));
   }
 }
 

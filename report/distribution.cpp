@@ -1,4 +1,4 @@
-#include "report/distribution.hpp"
+#include "report/reports.hpp"
 
 #include <algorithm>
 
@@ -29,10 +29,9 @@ std::string drawing_of(const Histogram& histogram) {
 }
 
 std::string describe_modes(const Shape& shape) {
-  std::vector<std::string> modes;
-  modes.reserve(shape.modes.size());
-  for (const Mode& mode : shape.modes)
-    modes.push_back(fmt::format("{} ({:.0f}%)", shown(mode.center, Style::time), 100 * mode.share));
+  std::vector<std::string> modes = mapped(shape.modes, [](const Mode& mode) {
+    return fmt::format("{} ({:.0f}%)", shown(mode.center, Style::time), 100 * mode.share);
+  });
   std::string text = fmt::format("{}: {}.", count_of(modes.size(), "mode"), join(modes, ", "));
   if (known(shape.tick) && shape.apparent_modes > modes.size()) {
     text += fmt::format(" It may look like {}, but those are the steps of a {} timer.", shape.apparent_modes,

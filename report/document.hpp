@@ -38,4 +38,11 @@ private:
   bool is_in_table_ = false;
 };
 
+// Safe as text, and in a quoted attribute.
+std::string html_escaped(std::string_view text);
+
+// A table without rows gives nothing.
+std::string html_of(const KeptTable& table);
+std::string html_of(const Document& document);
+
 }  // namespace tunedb

@@ -1,4 +1,4 @@
-#include "report/dump.hpp"
+#include "report/reports.hpp"
 
 #include <algorithm>
 #include <fstream>
@@ -8,6 +8,7 @@
 #include "util/hash.hpp"
 #include "util/log.hpp"
 #include "util/parallel.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb {
 namespace {
@@ -22,8 +23,7 @@ struct Entry {
   double base_time = unknown;
 
   double center() const {
-    std::vector<double> centers(repeats.size());
-    std::ranges::transform(repeats, centers.begin(), &Measurement::center);
+    std::vector<double> centers = mapped(repeats, &Measurement::center);
     return median(std::move(centers));
   }
 
@@ -32,7 +32,7 @@ struct Entry {
     std::vector<float> all;
     for (const Measurement* measurement : repeats) {
       const std::vector<float> times = sweep->samples(*measurement).times;
-      all.insert(all.end(), times.begin(), times.end());
+      append(all, times);
     }
     if (!std::ranges::is_sorted(all)) std::ranges::sort(all);
     return all;
@@ -148,7 +148,7 @@ private:
   fs::path path_for(const Baseline::WeightedState& state) {
     constexpr size_t longest = 250;
     Point point = workload_of(state.point());
-    std::ranges::copy(run_time_part(state.point()), std::back_inserter(point));
+    append(point, run_time_part(state.point()));
     std::string name = cccl_state_name(state.sweep->benchmark, state.subbench_name(), point);
     if (name.size() > longest || names_.contains(name)) {
       name = name.substr(0, longest - 17) + '-' +

@@ -18,12 +18,13 @@ void add_axes(std::vector<GridColumn>& grid, const std::vector<Row>& rows, size_
   const auto first = static_cast<ptrdiff_t>(grid.size());
   for (size_t row = 0; row < rows.size(); ++row) {
     for (const Coordinate& coordinate : std::get<Point>(rows[row][index])) {
-      auto own = std::ranges::find(grid.begin() + first, grid.end(), coordinate.axis, &GridColumn::heading);
-      if (own == grid.end())
-        own = grid.insert(own, blank_column(coordinate.axis, Style::number, rows.size(), index));
-      own->texts[row] = coordinate.shown_value();
-      own->numbers[row] = coordinate.number().value_or(unknown);
-      if (!known(own->numbers[row])) own->style = Style::text;
+      auto column =
+          std::ranges::find(grid.begin() + first, grid.end(), coordinate.axis, &GridColumn::heading);
+      if (column == grid.end())
+        column = grid.insert(column, blank_column(coordinate.axis, Style::number, rows.size(), index));
+      column->texts[row] = coordinate.shown_value();
+      column->numbers[row] = coordinate.number().value_or(unknown);
+      if (!known(column->numbers[row])) column->style = Style::text;
     }
   }
 }
@@ -63,15 +64,15 @@ std::vector<GridColumn> grid_of(const KeptTable& table) {
       add_metrics(grid, rows, index);
       continue;
     }
-    GridColumn own = blank_column(column.heading, column.style, rows.size(), index);
+    GridColumn laid_out = blank_column(column.heading, column.style, rows.size(), index);
     for (size_t row = 0; row < rows.size(); ++row) {
       const Cell& cell = rows[row][index];
-      own.texts[row] = shown(cell, column.style, errors[row]);
-      if (const auto* number = std::get_if<double>(&cell)) own.numbers[row] = *number;
+      laid_out.texts[row] = shown(cell, column.style, errors[row]);
+      if (const auto* number = std::get_if<double>(&cell)) laid_out.numbers[row] = *number;
       if (const auto* digits = std::get_if<Digits>(&cell))
-        own.numbers[row] = parse_real(digits->text).value_or(unknown);
+        laid_out.numbers[row] = parse_real(digits->text).value_or(unknown);
     }
-    if (!std::ranges::all_of(own.texts, &std::string::empty)) grid.push_back(std::move(own));
+    if (!std::ranges::all_of(laid_out.texts, &std::string::empty)) grid.push_back(std::move(laid_out));
   }
   return grid;
 }

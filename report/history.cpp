@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "report/dates.hpp"
 #include "report/query.hpp"
 #include "report/units.hpp"
 #include "util/log.hpp"
@@ -14,41 +13,57 @@ namespace {
 
 constexpr size_t shown_subject_length = 72;
 
-std::vector<Column> history_columns(bool is_of_commits) {
-  return {{"benchmark"},
-          {"subbench"},
-          {"axes", "", Style::axes},
-          {"commit"},
-          {"", is_of_commits ? "Commit" : "Revision"},
-          {"date"},
-          {"", "Date (UTC)"},
-          {"time", "Time", Style::time},
-          {"change", "Change", Style::change},
-          {"status", "Status", Style::status},
-          {"subject"},
-          {"", "Subject"},
-          {"level", "", Style::time},
-          {"runs", "", Style::count},
-          {"revision"},
-          {"device"},
-          {"toolkit"}};
+// One row of a history: a state at one commit or revision.
+struct HistoryRow {
+  const History& history;
+  const StateHistory& state;
+  const HistoryPoint& point;
+  const HistoryEntry& entry = history.entries[point.entry];
+};
+
+// Programs and people get different columns, and only theirs are worked out.
+Columns<HistoryRow> history_columns(bool is_of_commits, bool is_for_people) {
+  using At = const HistoryRow&;
+  const auto status = [](At r) {
+    return std::string(known(r.point.change) ? name_of(r.point.change > 0 ? Status::slow : Status::fast)
+                                             : "");
+  };
+  Columns<HistoryRow> columns{
+      {{{"benchmark"}, [](At r) { return r.state.sweep->benchmark; }},
+       {{"subbench"}, [](At r) { return r.state.subbench(); }},
+       {{"axes", "", Style::axes}, [](At r) { return r.state.axes(); }},
+       {{"commit"}, [](At r) { return text_or_null(r.entry.commit.name()); }},
+       {{"", is_of_commits ? "Commit" : "Revision"}, [](At r) { return r.history.name_of(r.entry); }},
+       {{"date"}, [](At r) { return text_or_null(iso_date(r.entry.date)); }},
+       {{"", "Date (UTC)"}, [](At r) { return shown_date(r.entry.date).substr(0, 10); }},
+       {{"time", "Time", Style::time}, [](At r) { return r.point.time; }},
+       {{"change", "Change", Style::change}, [](At r) { return r.point.change; }},
+       {{"status", "Status", Style::status}, status},
+       {{"subject"}, [](At r) { return text_or_null(r.entry.commit.subject); }},
+       {{"", "Subject"}, [](At r) { return one_line(r.entry.commit.subject, shown_subject_length); }},
+       {{"level"}, [](At r) { return r.point.level; }},
+       {{"runs"}, [](At r) { return count_cell(r.point.repeats); }},
+       {{"revision"}, [](At r) { return r.entry.revision; }},
+       {{"device"}, [](At r) { return r.state.sweep->device.name; }},
+       {{"toolkit"}, [](At r) { return r.state.sweep->toolkit; }}}};
+  std::erase_if(columns.entries, [&](const auto& entry) {
+    return (is_for_people ? entry.first.heading : entry.first.key).empty();
+  });
+  return columns;
 }
 
 // How far a state's times typically lie from their level, as a fraction.
 double scatter_of(const StateHistory& state) {
-  std::vector<double> distances(state.points.size());
-  std::ranges::transform(state.points, distances.begin(),
-                         [](const HistoryPoint& point) { return std::abs(point.time / point.level - 1); });
+  std::vector<double> distances =
+      mapped(state.points, [](const HistoryPoint& point) { return std::abs(point.time / point.level - 1); });
   return std::fmax(assumed_noise_floor, median(std::move(distances)));
 }
-
-std::string day_of(const HistoryEntry& entry) { return shown_date(entry.date).substr(0, 10); }
 
 }  // namespace
 
 HistoryReport::HistoryReport(bool lists_only_changes, Output& out)
     : lists_only_changes_(lists_only_changes), out_(out) {
-  out.columns(history_columns(true));
+  out.columns(history_columns(true, out.is_for_people()).headings());
 }
 
 void HistoryReport::add(const History& history) {
@@ -72,57 +87,13 @@ void HistoryReport::add(const History& history) {
 }
 
 void HistoryReport::write_state(const History& history, const StateHistory& state) {
-  const Sweep& sweep = *state.sweep;
-  const bool for_people = out_.is_for_people();
-  const double scatter = for_people ? scatter_of(state) : unknown;
-  bool has_heading = false;
+  if (lists_only_changes_ && std::ranges::none_of(state.points, known, &HistoryPoint::change)) return;
+  const auto columns = history_columns(history.is_of_commits, out_.is_for_people());
+  out_.heading(state.sweep->describe_state(state.state) + device_and_toolkit_of(history));
+  out_.columns(columns.headings());
+  if (out_.is_for_people()) out_.precision(scatter_of(state));
   for (const HistoryPoint& point : state.points) {
-    if (lists_only_changes_ && !known(point.change)) continue;
-    if (!std::exchange(has_heading, true)) {
-      out_.heading(sweep.describe_state(state.state) + device_and_toolkit_of(history));
-      out_.columns(history_columns(history.is_of_commits));
-    }
-    const HistoryEntry& entry = history.entries[point.entry];
-    const std::string status(!known(point.change) ? ""
-                                                  : name_of(point.change > 0 ? Status::slow : Status::fast));
-    if (for_people) {
-      out_.precision(scatter);
-      out_.row({{},
-                {},
-                Point{},
-                {},
-                history.name_of(entry),
-                {},
-                day_of(entry),
-                point.time,
-                point.change,
-                status,
-                {},
-                one_line(entry.commit.subject, shown_subject_length),
-                {},
-                {},
-                {},
-                {},
-                {}});
-    } else {
-      out_.row({sweep.benchmark,
-                state.subbench(),
-                state.axes(),
-                text_or_null(entry.commit.name()),
-                {},
-                text_or_null(iso_date(entry.date)),
-                {},
-                point.time,
-                point.change,
-                status,
-                text_or_null(entry.commit.subject),
-                {},
-                point.level,
-                count_cell(point.runs),
-                entry.revision,
-                sweep.device.name,
-                sweep.toolkit});
-    }
+    if (!lists_only_changes_ || known(point.change)) out_.row(columns.row({history, state, point}));
   }
 }
 

@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "model/axis.hpp"
-#include "model/metrics.hpp"
+#include "model/sweep.hpp"
 #include "model/value.hpp"
+#include "util/ranges.hpp"
 #include "util/terminal.hpp"
 
 namespace tunedb {
@@ -53,6 +54,19 @@ inline Cell count_cell(size_t count) { return Digits{std::to_string(count)}; }
 inline Cell text_or_null(const std::string& text) { return text.empty() ? Cell{} : Cell{text}; }
 // A number stays a number, and text stays text.
 Cell value_cell(const Value& value);
+
+// The columns of a table of such items, each with the function that gives its cell.
+template <class Item>
+struct Columns {
+  std::vector<std::pair<Column, std::function<Cell(const Item&)>>> entries;
+
+  std::vector<Column> headings() const {
+    return mapped(entries, [](const auto& entry) { return entry.first; });
+  }
+  Row row(const Item& item) const {
+    return mapped(entries, [&](const auto& entry) { return entry.second(item); });
+  }
+};
 
 // Where a command's results go. Programs get only the rows, which therefore all have the same keys.
 class Output {

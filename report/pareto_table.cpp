@@ -1,8 +1,8 @@
-#include "report/pareto_table.hpp"
+#include "report/reports.hpp"
 
 #include <algorithm>
 
-#include "report/goal_notes.hpp"
+#include "report/case_notes.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
 
@@ -40,11 +40,12 @@ void write_pareto_fronts(const Query& query, const ObjectivePair& objectives, Ou
     const std::vector<TradeOff> all = trade_offs(one, filter, objectives);
     if (all.empty()) return log::warn("{} has no variant that is ranked by both metrics", heading_of(one));
     out.heading(heading_of(one));
-    for (const TradeOff& own : all) {
-      if (!own.is_on_front) continue;
-      Row row = case_row(
-          one, {std::string(own.variant), own.values[0], own.scores[0], own.values[1], own.scores[1]});
-      row.insert(row.end(), {one.values_in(own.variant), by_name(own.values), by_name(own.scores)});
+    for (const TradeOff& trade_off : all) {
+      if (!trade_off.is_on_front) continue;
+      Row row = case_row(one, {std::string(trade_off.variant), trade_off.values[0], trade_off.scores[0],
+                               trade_off.values[1], trade_off.scores[1]});
+      row.insert(row.end(),
+                 {one.values_in(trade_off.variant), by_name(trade_off.values), by_name(trade_off.scores)});
       out.row(std::move(row));
     }
     notes.insert(notes.begin(),

@@ -39,7 +39,7 @@ void PullRequestSummary::add(const Comparison& pair, bool is_hidden) {
 }
 
 void PullRequestSummary::add_only_in_ref(const Timings& ref) {
-  if (!ref.runs.empty()) keep(missing, ref, {}, "");
+  if (!ref.repeats.empty()) keep(missing, ref, {}, "");
 }
 
 void PullRequestSummary::add_only_in_cmp(const Timings& cmp) { keep(added, cmp, {}, cmp.failure); }

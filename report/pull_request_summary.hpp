@@ -3,7 +3,7 @@
 #include <array>
 #include <set>
 
-#include "analysis/gate.hpp"
+#include "analysis/comparison.hpp"
 #include "report/output.hpp"
 
 namespace tunedb {

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "analysis/latest.hpp"
-#include "report/batch.hpp"
+#include "analysis/case.hpp"
+#include "report/read_ahead.hpp"
 #include "util/log.hpp"
-#include "util/read_ahead.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
@@ -13,7 +12,7 @@ namespace {
 
 void add_once(std::vector<std::string>& names, const std::string& name) {
   constexpr size_t most_to_name = 200;
-  if (names.size() < most_to_name && std::ranges::count(names, name) == 0) names.push_back(name);
+  if (names.size() < most_to_name && !contains(names, name)) names.push_back(name);
 }
 
 bool has_label(const Sweep& sweep, const std::string& word) {
@@ -56,7 +55,7 @@ bool Origin::takes(const Sweep& sweep, std::span<const Sweep> all) const {
     const auto is_at_commit = [&](const auto& run) { return is_commit(run.second.commit); };
     return std::ranges::any_of(sweep.runs, is_at_commit) && names_commit(all);
   }
-  if (std::ranges::count(all, revision, &Sweep::label) > 0) return false;
+  if (contains(all, revision, &Sweep::label)) return false;
   const Sweep* const latest = latest_sweep(all, [&](const Sweep& other) {
     return other.device.name == sweep.device.name && (toolkit.empty() || toolkit == other.toolkit);
   });
@@ -85,7 +84,7 @@ void SelectionCheck::see(const Sweep& sweep) {
     has_selected_ = selection_.wants_state(sweep.subbench_name(state), sweep.states[state].point);
   }
   for (const Subbench& subbench : sweep.subbenches) {
-    if (std::ranges::count(subbenches_, subbench.name) == 0) subbenches_.push_back(subbench.name);
+    if (!contains(subbenches_, subbench.name)) subbenches_.push_back(subbench.name);
     for (const Axis& axis : subbench.axes) {
       for (size_t i = 0; i < axis.values.size(); ++i)
         add_once(values_by_axis_[axis.name], axis.at(i).shown_value());
@@ -100,7 +99,7 @@ void SelectionCheck::conclude() const {
         "revision, even `latest`, may have had its results forgotten");
   std::vector<std::string> hints;
   for (const std::string& name : selection_.subbenches) {
-    if (std::ranges::count(subbenches_, name) > 0) continue;
+    if (contains(subbenches_, name)) continue;
     hints.push_back(fmt::format("there is no sub-benchmark '{}'; the nearest is {}", name,
                                 nearest_spelling(name, subbenches_)));
     if (has_selected_) log::warn("{}", hints.back());
@@ -120,7 +119,7 @@ void SelectionCheck::conclude() const {
 }
 
 bool Query::wants_variant(std::string_view label) const {
-  return variants.empty() || std::ranges::count(variants, label) > 0;
+  return variants.empty() || contains(variants, label);
 }
 
 std::vector<Case> Query::cases_in(const std::vector<Sweep>& sweeps) const {
@@ -155,7 +154,7 @@ void Query::for_each_benchmark(const std::function<void(const std::vector<Sweep>
       has_origin = true;
       check.see(sweep);
       std::erase_if(unseen_variants, [&](const std::string& label) {
-        if (std::ranges::count(sweep.trials, label, &Trial::variant) > 0) return true;
+        if (contains(sweep.trials, label, &Trial::variant)) return true;
         if (sweep.space && sweep.space->base_variant() &&
             sweep.space->variant(label) == sweep.space->base_variant())
           label_of_base = label;
@@ -173,7 +172,7 @@ void Query::for_each_benchmark(const std::function<void(const std::vector<Sweep>
     throw Error("no results are of that revision, device and toolkit; there are {}",
                 one_line(join(origins, "; "), 600));
   check.conclude();
-  if (std::ranges::count(unseen_variants, label_of_base) > 0 && !label_of_base.empty())
+  if (contains(unseen_variants, label_of_base) && !label_of_base.empty())
     throw Error("{} has base's values, so its results are base's; give `--variant base`", label_of_base);
   if (!unseen_variants.empty())
     throw Error("there is no variant '{}'; `tunedb status --format csv` lists them", unseen_variants.front());

@@ -5,11 +5,9 @@
 
 #include "analysis/eligibility.hpp"
 #include "analysis/importance.hpp"
-#include "analysis/rough_error.hpp"
-#include "analysis/verification.hpp"
-#include "report/goal_notes.hpp"
-#include "report/implausible.hpp"
-#include "report/unfinished.hpp"
+#include "analysis/standard_error.hpp"
+#include "analysis/winner.hpp"
+#include "report/case_notes.hpp"
 #include "report/units.hpp"
 #include "report/winner_text.hpp"
 #include "util/log.hpp"
@@ -51,10 +49,9 @@ std::vector<VariantScore> scores_with_dropped(const Case& one, const Baseline& b
   const std::vector<Speedup> of_best = baseline.speedups(one.attempts(best.label));
   for (const VariantResult& standing : standings) {
     if (standing.outcome != Outcome::dropped || standing.fit != Fit::meets) continue;
-    const std::vector<Speedup> own = baseline.speedups(one.attempts(standing.variant));
-    std::vector<Speedup> same(own.size());
-    std::ranges::transform(own, same.begin(), [&](const Speedup& s) { return of_best[s.state]; });
-    const double share = baseline.score(own).score / baseline.score(same).score;
+    const std::vector<Speedup> of_dropped = baseline.speedups(one.attempts(standing.variant));
+    std::vector<Speedup> same = mapped(of_dropped, [&](const Speedup& s) { return of_best[s.state]; });
+    const double share = baseline.score(of_dropped).score / baseline.score(same).score;
     if (share < 1) scores.push_back({std::string(standing.variant), best.score * share});
   }
   return scores;
@@ -87,7 +84,7 @@ void write_ranked_rows(const Case& one, const Baseline& baseline, const Verifica
     const double verified = s.variant == base_label ? unknown : verification.standing(s.variant).score;
     const double time = baseline.mean_times(attempts).variant;
     Row cells = {std::string(s.variant), s.score, time};
-    std::ranges::move(spread_cells(s, baseline), std::back_inserter(cells));
+    append(cells, spread_cells(s, baseline));
     cells.insert(cells.end(),
                  {s.build_ratio, has_build_times ? s.build_ratio : unknown, verified, !slower.empty()});
     Row row = case_row(one, std::move(cells));
@@ -128,11 +125,12 @@ void write_ranking(const Case& one, const StateFilter& filter, const RankingOpti
     return;
   }
   const std::vector<VariantResult> standings = rank(one, baseline);
-  const auto ranked = static_cast<size_t>(std::ranges::count_if(standings, &VariantResult::is_ranked));
+  const auto ranked = count_where(standings, &VariantResult::is_ranked);
   const auto listed = std::span(standings).first(std::min(options.top, ranked));
   out.heading(heading_of(one));
   out.precision(typical_error_of_scores(one, listed));
   write_ranked_rows(one, baseline, Verification(one, baseline, filter, options.alpha), listed, out);
+  log::write(baseline.messages());
   const Totals totals = totals_of(standings);
   if (const std::string goal = describe_goal(one, baseline); !goal.empty()) out.paragraph(goal);
   if (!standings.front().is_ranked() && totals.ruled_out > 0)
@@ -231,8 +229,7 @@ void write_benchmarks(const Query& query, Output& out) {
             for (const auto& [variant, attempts] : one.variants) variants.insert(variant);
           }
           variants.erase(base_label);
-          std::vector<std::string> names(sweep.subbenches.size());
-          std::ranges::transform(sweep.subbenches, names.begin(), &Subbench::name);
+          std::vector<std::string> names = mapped(sweep.subbenches, &Subbench::name);
           out.row({sweep.benchmark, join(names, ", "), sweep.device.name, sweep.label, sweep.toolkit,
                    count_cell(group.size()), count_cell(variants.size())});
         });

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/kernel_name.hpp"
+#include "model/counters.hpp"
 #include "report/units.hpp"
 #include "util/text.hpp"
 
@@ -44,15 +44,14 @@ void place_kernels(RooflineGroup& group, const RooflineOptions& options) {
 
 }  // namespace
 
-void Rooflines::add(std::vector<KernelCounters> kernels) {
-  std::ranges::move(kernels, std::back_inserter(kernels_));
-}
+void Rooflines::add(std::vector<KernelCounters> kernels) { append(kernels_, std::move(kernels)); }
 
 void Rooflines::add(const Sweep& sweep, const Profile& profile) {
   const std::string name = sweep.benchmark + '.' + profile.subbench;
   const std::string title =
       heading_of(profile.state.empty() ? name : name + '[' + shown(profile.state) + ']', sweep);
-  auto state = std::ranges::find(states_, title, [](const ProfiledState& own) { return own.heading.title; });
+  auto state =
+      std::ranges::find(states_, title, [](const ProfiledState& other) { return other.heading.title; });
   if (state == states_.end())
     state = states_.insert(
         state, {{title, sweep.benchmark, profile.subbench, profile.state, sweep.label}, sweep.device.name});
@@ -77,8 +76,8 @@ void Rooflines::add_stored(const fs::path& database, const Selection& selection,
     const std::vector<Sweep> sweeps = reader->read(benchmark);
     for (const Sweep& sweep : sweeps) {
       for (const Profile& profile : stored[sweep.id]) {
-        const bool is_wanted = variants.empty() || profile.variant == base_label ||
-                               std::ranges::count(variants, profile.variant) > 0;
+        const bool is_wanted =
+            variants.empty() || profile.variant == base_label || contains(variants, profile.variant);
         if (is_wanted && origin.takes(sweep, sweeps) &&
             selection.wants_state(profile.subbench, profile.state))
           add(sweep, profile);
@@ -91,7 +90,7 @@ std::vector<RooflineGroup> Rooflines::groups() const {
   std::vector<RooflineGroup> groups;
   std::vector<std::string> devices;
   for (const KernelCounters& kernel : kernels_) {
-    if (std::ranges::count(devices, kernel.device) == 0) devices.push_back(kernel.device);
+    if (!contains(devices, kernel.device)) devices.push_back(kernel.device);
   }
   // Kernels that name no device are taken to be of the only one that is named.
   if (devices.size() == 2) std::erase(devices, "");

@@ -2,6 +2,7 @@
 
 #include "analysis/roofline.hpp"
 #include "db/stored_profiles.hpp"
+#include "report/chart/chart.hpp"
 #include "report/query.hpp"
 
 namespace tunedb {
@@ -62,5 +63,8 @@ private:
 };
 
 void write_rooflines(const std::vector<RooflineGroup>& groups, const RooflineOptions& options, Output& out);
+
+// The global-memory and the shared-memory chart of each group, in pages if it has many kernels.
+chart::Charts roofline_charts(const std::vector<RooflineGroup>& groups, const RooflineOptions& options);
 
 }  // namespace tunedb

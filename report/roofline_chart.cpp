@@ -1,4 +1,4 @@
-#include "report/roofline_chart.hpp"
+#include "report/roofline.hpp"
 
 #include <span>
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "report/roofline.hpp"
 #include "report/units.hpp"
@@ -9,63 +8,42 @@ namespace tunedb {
 namespace {
 
 std::string missing_counters(const Roofline& roofline) {
-  std::vector<std::string> names(roofline.missing.size());
-  std::ranges::transform(roofline.missing, names.begin(), names_of);
+  std::vector<std::string> names = mapped(roofline.missing, names_of);
   return join(names, ", ");
 }
 
 void write_kernel_rows(const RooflineGroup& group, Output& out) {
-  out.columns({{"kernel"},
-               {"", "Kernel"},
-               {"variant", "Variant"},
-               {"time", "Time", Style::time},
-               {"gips", "GIPS", Style::number},
-               {"gips_unpredicated", "Unpredicated", Style::number},
-               {"l1_intensity", "L1 inst/txn", Style::number},
-               {"l2_intensity", "L2 inst/txn", Style::number},
-               {"dram_intensity", "DRAM inst/txn", Style::number},
-               {"global_gips", "Global GIPS", Style::number},
-               {"global_intensity", "Global inst/txn", Style::number},
-               {"shared_gips", "Shared GIPS", Style::number},
-               {"shared_intensity", "Shared inst/txn", Style::number},
-               {"launches"},
-               {"gpu"},
-               {"bound"},
-               {"bound_share"},
-               {"explanation"},
-               {"missing"},
-               {"benchmark"},
-               {"subbench"},
-               {"axes", "", Style::axes},
-               {"revision"},
-               {"report"}});
-  for (const PlacedKernel& kernel : group.kernels) {
-    const Roofline& r = kernel.roofline;
-    out.row({kernel.counters.name,
-             kernel.label,
-             text_or_null(kernel.variant),
-             r.time,
-             r.gips,
-             r.gips_unpredicated,
-             r.l1.intensity,
-             r.l2.intensity,
-             r.dram.intensity,
-             r.global.gips,
-             r.global.intensity,
-             r.shared.gips,
-             r.shared.intensity,
-             count_cell(kernel.counters.launches),
-             text_or_null(group.ceilings.gpu),
-             text_or_null(kernel.bound.resource),
-             kernel.bound.share,
-             join(explain(r, kernel.bound), " "),
-             missing_counters(r),
-             text_or_null(group.benchmark),
-             text_or_null(group.subbench),
-             group.state,
-             text_or_null(group.revision),
-             text_or_null(kernel.report)});
-  }
+  using Kernel = const PlacedKernel&;
+  const auto number = [](const char* key, const char* heading) {
+    return Column{key, heading, Style::number};
+  };
+  const Columns<PlacedKernel> columns{
+      {{{"kernel"}, [](Kernel k) { return k.counters.name; }},
+       {{"", "Kernel"}, &PlacedKernel::label},
+       {{"variant", "Variant"}, [](Kernel k) { return text_or_null(k.variant); }},
+       {{"time", "Time", Style::time}, [](Kernel k) { return k.roofline.time; }},
+       {number("gips", "GIPS"), [](Kernel k) { return k.roofline.gips; }},
+       {number("gips_unpredicated", "Unpredicated"), [](Kernel k) { return k.roofline.gips_unpredicated; }},
+       {number("l1_intensity", "L1 inst/txn"), [](Kernel k) { return k.roofline.l1.intensity; }},
+       {number("l2_intensity", "L2 inst/txn"), [](Kernel k) { return k.roofline.l2.intensity; }},
+       {number("dram_intensity", "DRAM inst/txn"), [](Kernel k) { return k.roofline.dram.intensity; }},
+       {number("global_gips", "Global GIPS"), [](Kernel k) { return k.roofline.global.gips; }},
+       {number("global_intensity", "Global inst/txn"), [](Kernel k) { return k.roofline.global.intensity; }},
+       {number("shared_gips", "Shared GIPS"), [](Kernel k) { return k.roofline.shared.gips; }},
+       {number("shared_intensity", "Shared inst/txn"), [](Kernel k) { return k.roofline.shared.intensity; }},
+       {{"launches"}, [](Kernel k) { return count_cell(k.counters.launches); }},
+       {{"gpu"}, [&](Kernel) { return text_or_null(group.ceilings.gpu); }},
+       {{"bound"}, [](Kernel k) { return text_or_null(k.bound.resource); }},
+       {{"bound_share"}, [](Kernel k) { return k.bound.share; }},
+       {{"explanation"}, [](Kernel k) { return join(explain(k.roofline, k.bound), " "); }},
+       {{"missing"}, [](Kernel k) { return missing_counters(k.roofline); }},
+       {{"benchmark"}, [&](Kernel) { return text_or_null(group.benchmark); }},
+       {{"subbench"}, [&](Kernel) { return text_or_null(group.subbench); }},
+       {{"axes", "", Style::axes}, [&](Kernel) { return group.state; }},
+       {{"revision"}, [&](Kernel) { return text_or_null(group.revision); }},
+       {{"report"}, [](Kernel k) { return text_or_null(k.report); }}}};
+  out.columns(columns.headings());
+  for (const PlacedKernel& kernel : group.kernels) out.row(columns.row(kernel));
 }
 
 void write_ceilings(const Ceilings& ceilings, bool lower_ceilings, Output& out) {
@@ -122,8 +100,7 @@ void write_rooflines(const std::vector<RooflineGroup>& groups, const RooflineOpt
     for (const PlacedKernel& kernel : group.kernels) {
       out.item(fmt::format("{}{}: {}", kernel.label, kernel.variant.empty() ? "" : ", " + kernel.variant,
                            join(explain(kernel.roofline, kernel.bound), " ")));
-      if (!kernel.report.empty() && std::ranges::count(reports, kernel.report) == 0)
-        reports.push_back(kernel.report);
+      if (!kernel.report.empty() && !contains(reports, kernel.report)) reports.push_back(kernel.report);
     }
     write_ceilings(group.ceilings, options.lower_ceilings, out);
     for (const PlacedKernel& kernel : group.kernels) {

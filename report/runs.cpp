@@ -1,6 +1,6 @@
 #include "report/runs.hpp"
 
-#include "report/dates.hpp"
+#include "report/units.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {

@@ -3,11 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/latest.hpp"
-#include "report/batch.hpp"
+#include "analysis/case.hpp"
+#include "report/read_ahead.hpp"
 #include "util/log.hpp"
 #include "util/parallel.hpp"
-#include "util/read_ahead.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
@@ -24,7 +23,7 @@ ByDevice attempts_by_device(const std::vector<Sweep>& sweeps, const Side& side, 
   for (const Sweep& sweep : sweeps) {
     if (is_unbuilt(sweep) || !side.origin.takes(sweep, sweeps)) continue;
     taken.insert(&sweep);
-    if (std::ranges::count(devices, sweep.device.name) == 0) devices.push_back(sweep.device.name);
+    if (!contains(devices, sweep.device.name)) devices.push_back(sweep.device.name);
   }
   ByDevice all;
   for (const std::string& device : devices) {
@@ -59,10 +58,10 @@ Attempts failed_build_of(const std::vector<Sweep>& sweeps, const Origin& origin)
       latest_sweep(sweeps, [&](const Sweep& s) { return on_any_device.takes(s, sweeps); });
   for (const Sweep& sweep : sweeps) {
     if (!is_unbuilt(sweep) || !on_any_device.takes(sweep, sweeps)) continue;
-    const auto own = std::find_if(sweep.trials.rbegin(), sweep.trials.rend(), [&](const Trial& trial) {
+    const auto at_commit = std::find_if(sweep.trials.rbegin(), sweep.trials.rend(), [&](const Trial& trial) {
       return origin.is_commit(sweep.commit_of(trial.run));
     });
-    const Trial& failure = own == sweep.trials.rend() ? sweep.trials.back() : *own;
+    const Trial& failure = at_commit == sweep.trials.rend() ? sweep.trials.back() : *at_commit;
     if (built == nullptr || (is_latest && failure.finished > last_run_of(*built)))
       return {{&sweep, &failure}};
   }
@@ -73,16 +72,16 @@ Attempts failed_build_of(const std::vector<Sweep>& sweeps, const Origin& origin)
 // at its own commit, of the variants that were measured at both.
 void split_by_commit(const Origin& ref, const Origin& cmp, Attempts& ours, Attempts& theirs) {
   const auto measured_at = [all = ours](const Origin& origin) {
-    Attempts own;
-    std::ranges::copy_if(all, std::back_inserter(own), [&](const Attempt& a) {
+    Attempts kept;
+    std::ranges::copy_if(all, std::back_inserter(kept), [&](const Attempt& a) {
       return origin.is_commit(a.sweep->commit_of(a.trial->run));
     });
-    return own;
+    return kept;
   };
-  const auto keep_variants_of = [](const Attempts& other, Attempts& own) {
+  const auto keep_variants_of = [](const Attempts& other, Attempts& kept) {
     std::set<std::string_view> variants;
     for (const Attempt& attempt : other) variants.insert(attempt.trial->variant);
-    std::erase_if(own, [&](const Attempt& a) { return !variants.contains(a.trial->variant); });
+    std::erase_if(kept, [&](const Attempt& a) { return !variants.contains(a.trial->variant); });
   };
   Attempts at_ref = measured_at(ref);
   Attempts at_cmp = measured_at(cmp);
@@ -134,11 +133,11 @@ void warn_of_other_device(const Attempts& ref, const Attempts& cmp) {
 // Models are paired by name, and then the odd one of each side.
 SidePairs pair_devices(ByDevice ref, ByDevice cmp) {
   SidePairs pairs;
-  std::erase_if(ref, [&](auto& own) {
-    const auto other = std::ranges::find(cmp, own.first, &ByDevice::value_type::first);
+  std::erase_if(ref, [&](auto& of_ref) {
+    const auto other = std::ranges::find(cmp, of_ref.first, &ByDevice::value_type::first);
     if (other == cmp.end()) return false;
-    warn_of_other_device(own.second, other->second);
-    pairs.emplace_back(std::move(own.second), std::move(other->second));
+    warn_of_other_device(of_ref.second, other->second);
+    pairs.emplace_back(std::move(of_ref.second), std::move(other->second));
     cmp.erase(other);
     return true;
   });
@@ -253,8 +252,7 @@ void compare_sides(const Side& ref, const Side& cmp, const Selection& selection,
   const StateFilter filter = states_in(selection);
   read_ahead(names.size(), read_both, weight, [&](const auto& batch) {
     SidePairs pairs;
-    for (const auto& [first, second] : batch)
-      std::ranges::move(pairer.pairs_in(*first, *second), std::back_inserter(pairs));
+    for (const auto& [first, second] : batch) append(pairs, pairer.pairs_in(*first, *second));
     std::vector<Comparisons> whole(pairs.size());
     parallel_for(pairs.size(), [&](size_t i) {
       if (!needs_portions(pairs[i])) whole[i] = compare(pairs[i].first, pairs[i].second, filter, rules);

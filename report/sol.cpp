@@ -1,4 +1,4 @@
-#include "report/sol.hpp"
+#include "report/reports.hpp"
 
 #include <algorithm>
 
@@ -14,12 +14,12 @@ void write_states(const SpeedOfLight& sol, const std::vector<std::string>& label
                {"series", "Series"},
                {"axes", "Axes", Style::axes},
                {"bandwidth", "Of peak", Style::percent}});
-  const auto name_of = [](const Bandwidths& own) { return own.benchmark + '.' + own.subbench; };
+  const auto name_of = [](const Bandwidths& series) { return series.benchmark + '.' + series.subbench; };
   for_each_group<Bandwidths>(sol.bandwidths, name_of, [&](std::span<const Bandwidths> group) {
     out.heading(name_of(group.front()));
-    for (const Bandwidths& own : group) {
-      for (const StateBandwidth& state : own.states)
-        out.row({own.benchmark, own.subbench, labels[own.series], state.point, state.bandwidth});
+    for (const Bandwidths& series : group) {
+      for (const StateBandwidth& state : series.states)
+        out.row({series.benchmark, series.subbench, labels[series.series], state.point, state.bandwidth});
     }
   });
 }
@@ -27,17 +27,17 @@ void write_states(const SpeedOfLight& sol, const std::vector<std::string>& label
 void write_speedups(const SpeedOfLight& sol, const std::vector<std::string>& labels, Output& out) {
   std::vector<const Bandwidths*> later;
   for (size_t i = 1; i < sol.bandwidths.size(); ++i) {
-    const Bandwidths& own = sol.bandwidths[i];
+    const Bandwidths& series = sol.bandwidths[i];
     const Bandwidths& before = sol.bandwidths[i - 1];
-    if (own.benchmark == before.benchmark && own.subbench == before.subbench && known(own.speedup))
-      later.push_back(&own);
+    if (series.benchmark == before.benchmark && series.subbench == before.subbench && known(series.speedup))
+      later.push_back(&series);
   }
   if (later.empty()) return;
   std::ranges::stable_sort(later, std::greater(), &Bandwidths::speedup);
   out.heading("Speedup over " + labels.front());
   out.columns({{"", "Benchmark"}, {"", "Sub-benchmark"}, {"", "Series"}, {"", "Speedup", Style::score}});
-  for (const Bandwidths* own : later)
-    out.row({own->benchmark, own->subbench, labels[own->series], own->speedup});
+  for (const Bandwidths* series : later)
+    out.row({series->benchmark, series->subbench, labels[series->series], series->speedup});
 }
 
 }  // namespace
@@ -79,10 +79,10 @@ void write_sol(const SpeedOfLight& sol, const SolOptions& options, Output& out) 
                {"q3", in_box("Q3"), Style::percent},
                {"max", "Max", Style::percent},
                {"speedup"}});
-  for (const Bandwidths& own : sol.bandwidths) {
-    out.row({own.benchmark, own.subbench, labels[own.series], count_cell(own.states.size()), own.mean,
-             own.quantile(0), own.quantile(0.25), own.quantile(0.5), own.quantile(0.75), own.quantile(1),
-             own.speedup});
+  for (const Bandwidths& series : sol.bandwidths) {
+    out.row({series.benchmark, series.subbench, labels[series.series], count_cell(series.states.size()),
+             series.mean, series.quantile(0), series.quantile(0.25), series.quantile(0.5),
+             series.quantile(0.75), series.quantile(1), series.speedup});
   }
   if (out.is_for_people()) write_speedups(sol, labels, out);
 }

@@ -1,8 +1,8 @@
-#include "report/speedup.hpp"
+#include "report/reports.hpp"
 
 #include <algorithm>
 
-#include "analysis/rough_error.hpp"
+#include "analysis/standard_error.hpp"
 
 namespace tunedb {
 namespace {
@@ -11,8 +11,8 @@ std::string subbench_heading(const Case& one, const std::string& subbench) {
   return heading_of(title_of(one.sweep->benchmark + '.' + subbench, one.workload), *one.sweep);
 }
 
-std::vector<Column> speedup_columns(std::vector<Column> own) {
-  std::vector<Column> columns = case_columns(std::move(own));
+std::vector<Column> speedup_columns(std::vector<Column> further) {
+  std::vector<Column> columns = case_columns(std::move(further));
   columns.push_back({"parameters"});
   return columns;
 }
@@ -67,7 +67,7 @@ void write_subbench_speedups(const Query& query, size_t top, Output& out) {
       std::ranges::stable_sort(scores, std::greater(), [](const auto& entry) { return entry.second.score; });
       out.heading(subbench_heading(one, name));
       for (const auto& [variant, score] : std::span(scores).first(std::min(top, scores.size()))) {
-        out.precision(rough_error_of_speedup(one.attempts(variant)));
+        out.precision(typical_error_of_speedup(one.attempts(variant)));
         out.row(speedup_row(one, variant, {name, std::string(variant), score.score, score.min, score.max}));
       }
       if (scores.size() > top)
@@ -95,7 +95,7 @@ void write_state_speedups(const Query& query, size_t top, Output& out) {
     for (const auto& [subbench, part] : by_subbench<std::vector<Speedup>>(one, baseline, is_shown, whole)) {
       out.heading(subbench_heading(one, part.name));
       for (const auto& [variant, speedups] : part.variants) {
-        out.precision(rough_error_of_speedup(one.attempts(variant)));
+        out.precision(typical_error_of_speedup(one.attempts(variant)));
         for (const Speedup& speedup : speedups) {
           const Baseline::WeightedState& state = baseline.states()[speedup.state];
           out.row(speedup_row(

@@ -1,6 +1,5 @@
 #include "report/status.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "report/units.hpp"
@@ -14,10 +13,10 @@ Row status_row(const Case& one, const VariantResult& standing) {
   double build_time = unknown;
   size_t batch = 1;
   for (const auto& [sweep, trial] : attempts) {
-    const double own =
+    const double recorded =
         trial->is_base() && !known(trial->build_time) ? sweep->base_build_time : trial->build_time;
-    if (!known(own)) continue;
-    build_time = own;
+    if (!known(recorded)) continue;
+    build_time = recorded;
     batch = trial->batch;
   }
   Row row = case_row(one, {std::string(standing.variant), std::string(name_of(standing.outcome)), build_time,
@@ -101,14 +100,8 @@ public:
     const std::vector<FailureGroup> failures = failures_.groups();
     if (failures.empty()) return;
     out.heading("Failures by cause");
-    out.columns({{"", "Benchmark"},
-                 {"", "Outcome", Style::status},
-                 {"", "Count", Style::count},
-                 {"", "For example"},
-                 {"", "Cause"}});
-    for (const FailureGroup& group : failures)
-      out.row({group.benchmark, std::string(name_of(group.outcome)), count_cell(group.count), group.example,
-               group.cause});
+    out.columns(FailureGroup::columns());
+    for (const FailureGroup& group : failures) out.row(group.row());
     out.paragraph("`tunedb status --variant LABEL` shows a variant's logs.");
   }
 
@@ -129,6 +122,14 @@ std::string message_of(const VariantResult& standing, const Attempts& attempts) 
   return "lacks states that base has";
 }
 
+std::vector<Column> FailureGroup::columns() {
+  return {{"", "Benchmark"},
+          {"", "Outcome", Style::status},
+          {"", "Count", Style::count},
+          {"", "For example"},
+          {"", "Cause"}};
+}
+
 void FailureCauses::add(const Case& one, const VariantResult& standing) {
   if (!is_failure(standing.outcome) && standing.outcome != Outcome::partial) return;
   const std::string message = message_of(standing, one.attempts(standing.variant));
@@ -141,10 +142,7 @@ void FailureCauses::add(const Case& one, const VariantResult& standing) {
 }
 
 std::vector<FailureGroup> FailureCauses::groups() const {
-  std::vector<FailureGroup> all;
-  all.reserve(groups_.size());
-  for (const auto& [key, group] : groups_) all.push_back(group);
-  return all;
+  return mapped(groups_, [](const auto& entry) { return entry.second; });
 }
 
 void write_status(const Query& query, Output& out) {

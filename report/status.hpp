@@ -16,6 +16,9 @@ struct FailureGroup {
   std::string example;  // The label of one of them.
   std::string cause;
   size_t count = 0;
+
+  static std::vector<Column> columns();
+  Row row() const { return {benchmark, std::string(name_of(outcome)), count_cell(count), example, cause}; }
 };
 
 // Groups failures whose messages differ only in their numbers.

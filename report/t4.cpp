@@ -1,4 +1,4 @@
-#include "report/t4.hpp"
+#include "report/reports.hpp"
 
 #include <fmt/chrono.h>
 

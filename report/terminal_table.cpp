@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 #include <span>
 
 #include "util/text.hpp"
@@ -112,9 +111,8 @@ std::string with_verdict_colour(const std::string& text) {
 std::string table_fitted_to(const Terminal& terminal, const std::vector<GridColumn>& grid) {
   // A column must have room for a wide character.
   const size_t longest_word = std::max<size_t>(2, terminal.columns * 3 / 4);
-  std::vector<SizedColumn> all;
-  all.reserve(grid.size());
-  for (const GridColumn& column : grid) all.push_back(at_natural_width(column, longest_word));
+  std::vector<SizedColumn> all =
+      mapped(grid, [&](const GridColumn& column) { return at_natural_width(column, longest_word); });
   if (total_width(all, &SizedColumn::least_width) <= terminal.columns) return table_of_columns(all, terminal);
 
   GridColumn numbers{"#", Style::count};

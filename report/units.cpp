@@ -1,11 +1,11 @@
 #include "report/units.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-#include "model/samples.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
@@ -98,6 +98,17 @@ std::string shown(const Point& point) {
   std::string text;
   for (const Coordinate& c : point) text += (text.empty() ? "" : ", ") + c.axis + '=' + c.shown_value();
   return text;
+}
+
+std::string shown_date(double seconds) {
+  if (!(seconds > 0 && seconds < 1e11)) return "";
+  return fmt::format("{:%F %T}", fmt::gmtime(static_cast<time_t>(seconds)));
+}
+
+std::string iso_date(double seconds) {
+  std::string date = shown_date(seconds);
+  if (!date.empty()) date.replace(date.find(' '), 1, 1, 'T').push_back('Z');
+  return date;
 }
 
 }  // namespace tunedb

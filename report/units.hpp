@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 #include "model/samples.hpp"
 #include "report/output.hpp"
 
@@ -15,5 +17,10 @@ std::string shown_interval(double low, double high);
 inline double error_of_interval(double low, double high) { return (high - low) / 6; }
 // "Elements{io}=2^28, Bins=32".
 std::string shown(const Point& point);
+
+// "2026-03-01 14:05:09".
+std::string shown_date(double seconds);
+// "2026-03-01T14:05:09Z".
+std::string iso_date(double seconds);
 
 }  // namespace tunedb

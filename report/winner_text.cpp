@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "analysis/rough_error.hpp"
-#include "report/goal_notes.hpp"
+#include "analysis/standard_error.hpp"
+#include "report/case_notes.hpp"
 #include "report/units.hpp"
 #include "util/text.hpp"
 
@@ -93,7 +93,7 @@ std::string describe_figures(const Case& one, const Baseline& baseline, const Wi
     text = fmt::format("{} {}, and ", one_line(objective.metric),
                        beside_base(value(variant), value(base_label)));
   }
-  const double error = rough_error_of_speedup(one.attempts(variant));
+  const double error = typical_error_of_speedup(one.attempts(variant));
   text += beside_base(shown(winner.times.variant, Style::time, error),
                       shown(winner.times.base, Style::time, error));
   if (baseline.states().size() > 1)

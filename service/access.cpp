@@ -49,8 +49,8 @@ std::string read_token(const fs::path& file) {
   const auto can_be_sent = [](char c) { return c > ' ' && c < 0x7f && c != '%'; };
   if (token.size() <= longest_token && std::ranges::all_of(token, can_be_sent)) return token;
   throw Error(
-      "the token in {} must be one word of at most {} ASCII characters, without %; make one with "
-      "`openssl rand -hex 24`",
+      "the token in {} must be one word of at most {} ASCII characters, without %; make one with `openssl "
+      "rand -hex 24`",
       file.empty() ? "TUNEDB_TOKEN" : file.string(), longest_token);
 }
 
@@ -66,8 +66,8 @@ Access::Access(const std::string& host, std::string token, bool public_read)
     : token_(std::move(token)), is_loopback_(is_loopback(host)), public_read_(public_read) {
   if (is_open_to_read() || !token_.empty()) return;
   throw UsageError(
-      "other machines can reach '{}', so reading needs a token; set TUNEDB_TOKEN or --token-file, or "
-      "let anyone read with --public-read",
+      "other machines can reach '{}', so reading needs a token; set TUNEDB_TOKEN or --token-file, or let "
+      "anyone read with --public-read",
       one_line(host));
 }
 

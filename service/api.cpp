@@ -1,8 +1,7 @@
-#include "service/api.hpp"
+#include "service/server.hpp"
 
 #include <algorithm>
 #include <ostream>
-#include <set>
 
 #include "util/log.hpp"
 #include "util/text.hpp"
@@ -12,58 +11,21 @@ namespace {
 
 // Listed, so that a new flag that names or writes a file is never offered by oversight.
 bool is_offered(const query::Flag& flag) {
-  static const std::set<std::string> offered = {"-R",
-                                                "--alpha",
-                                                "--all",
-                                                "--axis",
-                                                "--benchmark",
-                                                "--box",
-                                                "--by",
-                                                "--by-revision",
-                                                "--changes",
-                                                "--cmp-device",
-                                                "--cmp-revision",
-                                                "--cmp-toolkit",
-                                                "--cmp-variant",
-                                                "--coverage",
-                                                "--device",
-                                                "--emit",
-                                                "--format",
-                                                "--importance",
-                                                "--list-benches",
-                                                "--margin",
-                                                "--max-regression",
-                                                "--max-slowdown",
-                                                "--max-variants",
-                                                "--namespace",
-                                                "--noise-floor",
-                                                "--objective",
-                                                "--pareto",
-                                                "--pivot",
-                                                "--ref-device",
-                                                "--ref-revision",
-                                                "--ref-toolkit",
-                                                "--ref-variant",
-                                                "--require",
-                                                "--revision",
-                                                "--states",
-                                                "--suffix",
-                                                "--threshold-diff",
-                                                "--toolkit",
-                                                "--top",
-                                                "--unmatched",
-                                                "--variant",
-                                                "--verbose",
-                                                "--where"};
-  return offered.contains(flag.key());
+  constexpr std::string_view offered =
+      " -R --alpha --all --axis --benchmark --box --by --by-revision --changes --cmp-device --cmp-revision "
+      "--cmp-toolkit --cmp-variant --coverage --device --emit --format --importance --list-benches --margin "
+      "--max-regression --max-slowdown --max-variants --namespace --noise-floor --objective --pareto --pivot "
+      "--ref-device --ref-revision --ref-toolkit --ref-variant --require --revision --states --suffix "
+      "--threshold-diff --toolkit --top --unmatched --variant --verbose --where ";
+  return contains(offered, ' ' + flag.key() + ' ');
 }
 
 const query::Flag& flag_for_parameter(const query::Flags& flags, const std::string& name) {
   std::vector<std::string> all;
   for (const query::Flag& flag : flags) {
-    for (const std::string& own : parameter_names(flag)) {
-      if (own == name) return flag;
-      all.push_back(own);
+    for (const std::string& spelling : parameter_names(flag)) {
+      if (spelling == name) return flag;
+      all.push_back(spelling);
     }
   }
   throw UsageError("there is no parameter '{}' here; choose among {}", one_line(name), join(all, ", "));
@@ -111,8 +73,7 @@ std::vector<std::string> parameter_names(const query::Flag& flag) {
 Answer api_answer(const std::string& command, const Parameters& parameters, Reader& results) {
   const auto found = std::ranges::find(api_commands(), command, &query::CommandSpec::name);
   if (found == api_commands().end()) {
-    std::vector<std::string> names(api_commands().size());
-    std::ranges::transform(api_commands(), names.begin(), &query::CommandSpec::name);
+    std::vector<std::string> names = mapped(api_commands(), &query::CommandSpec::name);
     throw Error("the API has no command '{}'; choose among {}", one_line(command), join(names, ", "));
   }
   const query::CommandSpec& spec = *found;

@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "db/upload_check.hpp"
+#include "db/check.hpp"
 #include "util/interrupt.hpp"
 #include "util/process.hpp"
 #include "util/scratch_directory.hpp"

@@ -15,7 +15,7 @@
 namespace tunedb::service {
 namespace {
 
-constexpr std::chrono::milliseconds glance(50);
+constexpr std::chrono::milliseconds poll_interval(50);
 
 httplib::Result post_file(httplib::Client& client, const std::string& path, const fs::path& file) {
   std::ifstream stream(file, std::ios::binary);
@@ -76,7 +76,7 @@ std::string Sender::exchange(const fs::path& file) const {
     auto coming = std::async(std::launch::async, [&] {
       return file.empty() ? client.Get(path_) : post_file(client, path_, file);
     });
-    while (coming.wait_for(glance) != std::future_status::ready) {
+    while (coming.wait_for(poll_interval) != std::future_status::ready) {
       if (is_interrupted()) client.stop();
     }
     throw_if_interrupted();
@@ -87,7 +87,7 @@ std::string Sender::exchange(const fs::path& file) const {
     const std::string trouble = trouble_in(result);
     log::note("{}: {}; trying again in {:g} s", origin_, trouble.substr(0, trouble.find(';')), pause);
     for (const double end = monotonic_seconds() + pause; monotonic_seconds() < end; throw_if_interrupted())
-      std::this_thread::sleep_for(glance);
+      std::this_thread::sleep_for(poll_interval);
   }
 }
 

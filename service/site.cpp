@@ -1,9 +1,7 @@
-#include "service/site.hpp"
+#include "service/server.hpp"
 
 #include <random>
 
-#include "service/api.hpp"
-#include "service/pages/charts.hpp"
 #include "service/pages/pages.hpp"
 #include "service/web_files.hpp"
 #include "util/text.hpp"

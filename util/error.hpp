@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <optional>
 #include <stdexcept>
 #include <utility>
 
@@ -27,6 +28,21 @@ class MachineError : public Error {
 public:
   using Error::Error;
 };
+
+// Returns the message of the Error that `work` throws, unless that would spoil all other work too.
+template <class Work>
+std::optional<std::string> failure_of(const Work& work) {
+  try {
+    work();
+  } catch (const UsageError&) {
+    throw;
+  } catch (const MachineError&) {
+    throw;
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return std::nullopt;
+}
 
 // Unwinds the stack after SIGINT, SIGTERM or SIGHUP.
 class Interrupted : public std::exception {};

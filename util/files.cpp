@@ -7,9 +7,11 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <fstream>
 #include <system_error>
 
 #include "util/error.hpp"
+#include "util/hash.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
@@ -60,6 +62,11 @@ void remove_abandoned_parts(const fs::path& target) {
 void cannot_write(const fs::path& path) {
   throw Error("cannot write {}: {}; check the folder, its permissions and the free space", path.string(),
               system_reason());
+}
+
+bool is_folder(const fs::path& path) {
+  std::error_code unreadable;
+  return fs::is_directory(path, unreadable);
 }
 
 std::string system_reason() { return std::generic_category().message(errno); }
@@ -127,6 +134,21 @@ Descriptor::~Descriptor() {
 Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
   std::swap(number_, other.number_);
   return *this;
+}
+
+int64_t change_time(const fs::path& file) {
+  struct stat status{};
+  if (stat(file.c_str(), &status) != 0) return 0;
+  return status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec;
+}
+
+std::string digest_of_file(const fs::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  std::string piece(size_t{256} << 10, '\0');
+  std::string so_far;
+  while (stream.read(piece.data(), std::ssize(piece)), stream.gcount() > 0)
+    so_far = digest(so_far.append(digest({piece.data(), static_cast<size_t>(stream.gcount())})));
+  return so_far;
 }
 
 }  // namespace tunedb

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -8,6 +9,9 @@
 namespace tunedb {
 
 namespace fs = std::filesystem;
+
+// It is false where that cannot be told, which reading the file then reports.
+bool is_folder(const fs::path& path);
 
 // Refuses a file of more than `limit` bytes without reading it.
 std::string read_file(const fs::path& path, size_t limit = size_t{1} << 30);
@@ -72,5 +76,12 @@ std::string host_name();
 std::string environment(const char* name);
 // The text of errno.
 std::string system_reason();
+
+// When a file's contents or name last changed, in nanoseconds; 0 if it is not there. Unlike the time of
+// modification, this cannot be set back, as `cp -p` and `tar` do.
+int64_t change_time(const fs::path& file);
+
+// A digest of a file of any size, which is read a piece at a time; empty if it is empty or not there.
+std::string digest_of_file(const fs::path& file);
 
 }  // namespace tunedb

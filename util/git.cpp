@@ -68,7 +68,7 @@ Command GitRepository::command(const std::vector<std::string>& arguments) const 
   Command result{.arguments = {"env", "--unset=GIT_DIR", "--unset=GIT_WORK_TREE", "--unset=GIT_INDEX_FILE",
                                "git", "--no-optional-locks", "-C", root_},
                  .keep_stdout = true};
-  result.arguments.insert(result.arguments.end(), arguments.begin(), arguments.end());
+  append(result.arguments, arguments);
   return result;
 }
 
@@ -88,7 +88,7 @@ std::string GitRepository::output(const std::vector<std::string>& arguments) con
 std::vector<GitCommit> GitRepository::log(const std::vector<std::string>& selection) const {
   std::vector<std::string> arguments = {"log", "-z", "--no-show-signature", "--encoding=UTF-8",
                                         "--format=%H%x00%ct%x00%P%x00%s"};
-  arguments.insert(arguments.end(), selection.begin(), selection.end());
+  append(arguments, selection);
   arguments.emplace_back("--");
   const std::string text = output(arguments);
   const std::vector<std::string_view> fields = split(text, '\0');

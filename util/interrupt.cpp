@@ -1,13 +1,17 @@
 #include "util/interrupt.hpp"
 
+#include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <mutex>
 
 #include "util/error.hpp"
-#include "util/time_limit.hpp"
+#include "util/process.hpp"
 
 namespace tunedb {
 namespace {
+
+thread_local double scope_deadline = INFINITY;
 
 constexpr std::array<int, 4> signals = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
 std::atomic<bool> interrupted;
@@ -20,6 +24,18 @@ sigset_t only_sigcont() {
 }
 
 }  // namespace
+
+TimeLimitScope::TimeLimitScope(double deadline) : previous_(scope_deadline) {
+  scope_deadline = std::min(scope_deadline, deadline);
+}
+
+TimeLimitScope::~TimeLimitScope() { scope_deadline = previous_; }
+
+double time_limit() { return scope_deadline; }
+
+void throw_if_time_is_up() {
+  if (monotonic_seconds() >= scope_deadline) throw TimeIsUp();
+}
 
 InterruptScope::InterruptScope() {
   // A blocked SIGCONT still ends a pause, and stays pending for whichever thread asks first.

@@ -79,15 +79,15 @@ Transcript::Transcript() { current() = this; }
 Transcript::~Transcript() { current() = nullptr; }
 
 Transcript*& Transcript::current() {
-  static thread_local Transcript* own = nullptr;
-  return own;
+  static thread_local Transcript* of_thread = nullptr;
+  return of_thread;
 }
 
 void write(Level level, const std::string& message) {
   const std::scoped_lock lock(mutex);
   if (level != Level::note && Transcript::current() != nullptr) {
     std::vector<std::string>& kept = Transcript::current()->messages;
-    if (kept.size() < most_in_transcript && std::ranges::count(kept, message) == 0) kept.push_back(message);
+    if (kept.size() < most_in_transcript && !contains(kept, message)) kept.push_back(message);
   }
   if (console && level == Level::error) ++console->errors;
   // A service warns for as long as it lives.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <iosfwd>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -39,6 +40,11 @@ public:
 
 // A warning or an error that was already given is not repeated.
 void write(Level level, const std::string& message);
+// Messages that a function returns with its result, for its caller to write.
+using Messages = std::set<std::pair<Level, std::string>>;
+inline void write(const Messages& messages) {
+  for (const auto& [level, message] : messages) write(level, message);
+}
 // After an error, a command goes on but does not succeed.
 size_t error_count();
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "util/spawn.hpp"
+#include "util/process.hpp"
 
 namespace tunedb {
 

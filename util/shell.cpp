@@ -1,7 +1,5 @@
 #include "util/shell.hpp"
 
-#include <algorithm>
-
 #include "util/text.hpp"
 
 namespace tunedb {
@@ -32,17 +30,19 @@ std::vector<ShellWord> shell_words(std::string_view command) {
   return words;
 }
 
+std::vector<std::string> shell_values(std::string_view command) {
+  std::vector<std::string> values;
+  for (ShellWord& word : shell_words(command)) values.push_back(std::move(word.value));
+  return values;
+}
+
 std::string shell_quote(std::string_view value) {
-  const auto plain = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("-_./=:,+@%", {&c, 1});
-  };
-  if (!value.empty() && std::ranges::all_of(value, plain)) return std::string(value);
+  if (is_word(value, "-_./=:,+@%")) return std::string(value);
   return "'" + replace_all(value, "'", "'\\''") + "'";
 }
 
 std::string shell_command(const std::vector<std::string>& arguments) {
-  std::vector<std::string> quoted(arguments.size());
-  std::ranges::transform(arguments, quoted.begin(), shell_quote);
+  std::vector<std::string> quoted = mapped(arguments, shell_quote);
   return join(quoted, " ");
 }
 

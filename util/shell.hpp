@@ -14,6 +14,7 @@ struct ShellWord {
 
 // Splits at unquoted blanks. Nothing is expanded.
 std::vector<ShellWord> shell_words(std::string_view command);
+std::vector<std::string> shell_values(std::string_view command);
 std::string shell_quote(std::string_view value);
 std::string shell_command(const std::vector<std::string>& arguments);
 

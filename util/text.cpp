@@ -60,6 +60,15 @@ std::string lowercase(std::string_view text) {
   return lower;
 }
 
+bool is_word(std::string_view text, std::string_view others) {
+  return !text.empty() && std::ranges::all_of(text, [&](char c) { return is_word_character(c, others); });
+}
+
+std::string as_word(std::string text, std::string_view others) {
+  std::ranges::replace_if(text, [&](char c) { return !is_word_character(c, others); }, '_');
+  return text;
+}
+
 std::optional<int64_t> parse_integer(std::string_view text) { return parse_whole<int64_t>(text); }
 
 std::optional<double> parse_real(std::string_view text) {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "util/ranges.hpp"
+
 namespace tunedb {
 
 std::string_view trim(std::string_view text);
@@ -16,6 +18,15 @@ std::string lowercase(std::string_view text);
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
+
+// Whether it is an ASCII letter, a digit, or one of `others`.
+inline bool is_word_character(char c, std::string_view others = "") {
+  return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || contains(others, c);
+}
+// Whether the text is not empty, and has only such characters.
+bool is_word(std::string_view text, std::string_view others);
+// The text with an underscore for every other character.
+std::string as_word(std::string text, std::string_view others = "");
 
 // The whole text must be the number.
 std::optional<int64_t> parse_integer(std::string_view text);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "util/ranges.hpp"
+
 namespace tunedb::dispatch {
 namespace {
 
@@ -90,7 +92,7 @@ Choice Chooser::choose(std::span<const StateGroup> groups, size_t most) const {
   }
 
   // A variant that is nowhere clearly faster than base is not worth shipping in its place.
-  for (size_t i = 0; i < choice.variants.size() && std::ranges::count(choice.variants, 0) == 0; ++i) {
+  for (size_t i = 0; i < choice.variants.size() && !contains(choice.variants, 0); ++i) {
     const size_t variant = choice.variants[i];
     const auto beats_base = [&](const StateGroup& group) {
       return best_among(choice.variants, group) == variant &&

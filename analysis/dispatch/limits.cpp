@@ -1,4 +1,4 @@
-#include "analysis/dispatch/limits.hpp"
+#include "analysis/dispatch/rule_search.hpp"
 
 #include <fmt/core.h>
 

@@ -5,7 +5,6 @@
 #include <functional>
 
 #include "analysis/dispatch/bit_set.hpp"
-#include "analysis/dispatch/limits.hpp"
 #include "analysis/dispatch/work_budget.hpp"
 
 namespace tunedb::dispatch {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "analysis/eligibility.hpp"
-#include "analysis/standard_error.hpp"
 #include "util/error.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb::dispatch {
 namespace {
@@ -61,7 +61,7 @@ void StateTimes::list_variants() {
   }
   labels.erase(base_label);
   variants_.emplace_back(base_label);
-  variants_.insert(variants_.end(), labels.begin(), labels.end());
+  append(variants_, labels);
 }
 
 size_t StateTimes::number_of(std::string_view variant) const {
@@ -78,7 +78,7 @@ void StateTimes::list_states() {
     for (const Baseline::WeightedState& state : baselines_[i].states()) {
       states_.push_back({i, devices_.size() - 1, state.sweep, state.index});
       for (const Subbench& subbench : state.sweep->subbenches) {
-        if (std::ranges::count(subbenches, &subbench) == 0) subbenches.push_back(&subbench);
+        if (!contains(subbenches, &subbench)) subbenches.push_back(&subbench);
       }
     }
   }
@@ -92,13 +92,13 @@ void StateTimes::list_states() {
 
 // This stands in for -a, which names no value that `--refine` may choose.
 bool StateTimes::lies_between_states(const TimedState& probe) const {
-  const auto own =
+  const auto of_case =
       std::span(states_).subspan(first_state_[probe.in_case], baselines_[probe.in_case].states().size());
   for (size_t axis = 0; axis < axes_.size(); ++axis) {
     if (!axes_[axis].is_numeric()) continue;
     const std::set<Position, PositionOrder> line = {line_through(probe.position, axis)};
     std::set<double> values;
-    for (const TimedState& state : own) {
+    for (const TimedState& state : of_case) {
       if (known(state.position[axis]) && line.contains(line_through(state.position, axis)))
         values.insert(state.position[axis]);
     }
@@ -166,62 +166,62 @@ void StateTimes::fill_times() {
         set(variant, first_state_[i] + one.state, one.speedup);
     }
   }
-  for (const auto& [key, runs] : tried_) {
+  for (const auto& [key, repeats] : tried_) {
     std::vector<double> speedups;
-    for (const Baseline::Found& run : runs)
-      speedups.push_back(run.measurement->base_time / run.measurement->center);
-    const auto is_allowed = [&](const Baseline::Found& run) {
-      return meets(cases_.front().goal, *run.measurement);
+    for (const Baseline::Found& repeat : repeats)
+      speedups.push_back(repeat.measurement->base_time / repeat.measurement->center);
+    const auto is_allowed = [&](const Baseline::Found& repeat) {
+      return meets(cases_.front().goal, *repeat.measurement);
     };
-    if (!runs.empty() && std::ranges::all_of(runs, is_allowed))
+    if (!repeats.empty() && std::ranges::all_of(repeats, is_allowed))
       set(key.first, key.second, median(std::move(speedups)));
   }
 }
 
-std::span<const Baseline::Found> StateTimes::runs_of(size_t variant, size_t state) const {
+std::span<const Baseline::Found> StateTimes::repeats_of(size_t variant, size_t state) const {
   if (state >= first_probe_) {
     const auto found = tried_.find({variant, state});
     return found == tried_.end() ? std::span<const Baseline::Found>() : found->second;
   }
   const size_t in_case = states_[state].in_case;
-  const auto [entry, is_new] = runs_.try_emplace({variant, in_case});
+  const auto [entry, is_new] = repeats_.try_emplace({variant, in_case});
   if (is_new) entry->second = baselines_[in_case].measurements(cases_[in_case].attempts(variants_[variant]));
-  const auto own =
+  const auto of_state =
       std::ranges::equal_range(entry->second, state - first_state_[in_case], {}, &Baseline::Found::state);
-  return {own.begin(), own.end()};
+  return {of_state.begin(), of_state.end()};
 }
 
-double StateTimes::error_of_run(const Baseline::Found& run) const {
+double StateTimes::error_of_repeat(const Baseline::Found& repeat) const {
   constexpr double error_without_noise = 0.02;
-  const Measurement& measurement = *run.measurement;
+  const Measurement& measurement = *repeat.measurement;
   const double floor = noise_floor_.value_or(assumed_noise_floor);
-  if (known(run.trial->pairing_error)) return error_of_speedup(*run.trial, measurement, floor);
-  const std::vector<float> times = run.sweep->samples(measurement).times;
+  if (known(repeat.trial->pairing_error)) return error_of_speedup(*repeat.trial, measurement, floor);
+  const std::vector<float> times = repeat.sweep->samples(measurement).times;
   const bool shows_noise = times.size() > 1 || known(measurement.noise) || noise_floor_;
-  spreads_.add(*run.sweep);
+  spreads_.add(*repeat.sweep);
   return error_of_speedup(
-      *run.trial, measurement,
-      std::fmax(shows_noise ? floor : error_without_noise, spreads_.at(*run.sweep, measurement.state)),
+      *repeat.trial, measurement,
+      std::fmax(shows_noise ? floor : error_without_noise, spreads_.at(*repeat.sweep, measurement.state)),
       times);
 }
 
-// Only repeats show the noise of another objective than time, so a single run of it counts as exact.
+// Only repeats show the noise of another objective than time, so a single measurement of it counts as exact.
 double StateTimes::error_of(size_t variant, size_t state) const {
   const auto [entry, is_new] = errors_.try_emplace({variant, state});
   if (!is_new) return entry->second;
   const Objective& objective = cases_.front().goal.objective;
-  const std::span<const Baseline::Found> runs = runs_of(variant, state);
-  std::map<std::pair<const Sweep*, bool>, LevelsOfRuns> alike;
-  for (const Baseline::Found& run : runs) {
-    const bool is_paired = objective.is_time() && known(run.measurement->base_time);
-    const double value = value_of(*run.measurement, objective.metric).value_or(unknown);
+  const std::span<const Baseline::Found> repeats = repeats_of(variant, state);
+  std::map<std::pair<const Sweep*, bool>, LevelsOfRepeats> alike;
+  for (const Baseline::Found& repeat : repeats) {
+    const bool is_paired = objective.is_time() && known(repeat.measurement->base_time);
+    const double value = value_of(*repeat.measurement, objective.metric).value_or(unknown);
     if (!known(value)) continue;
-    alike[{run.sweep, is_paired}].add(is_paired ? value / run.measurement->base_time : value,
-                                      objective.is_time() ? error_of_run(run) : 0);
+    alike[{repeat.sweep, is_paired}].add(is_paired ? value / repeat.measurement->base_time : value,
+                                         objective.is_time() ? error_of_repeat(repeat) : 0);
   }
-  for (const auto& [card, repeats] : alike)
+  for (const auto& [card, levels] : alike)
     entry->second =
-        std::hypot(entry->second, repeats.error() * repeats.runs() / static_cast<double>(runs.size()));
+        std::hypot(entry->second, levels.error() * levels.repeats() / static_cast<double>(repeats.size()));
   return entry->second;
 }
 
@@ -231,12 +231,12 @@ bool StateTimes::is_clearly_slower(size_t variant, size_t other, size_t state) c
   // The faster one may be the luckiest of all variants, and this state the slower one's unluckiest.
   const double errors = std::max(3.0, (luck_of(variants_.size()) + luck_of(states_.size())) / std::sqrt(2));
   // The error of a variant that took turns with base includes base's share.
-  const auto beside = [&](size_t own, size_t rival) {
-    const auto has_paired = [](const Baseline::Found& run) { return known(run.trial->pairing_error); };
-    return own == 0 && cases_.front().goal.objective.is_time() &&
-                   std::ranges::all_of(runs_of(rival, state), has_paired)
+  const auto beside = [&](size_t variant, size_t rival) {
+    const auto has_paired = [](const Baseline::Found& repeat) { return known(repeat.trial->pairing_error); };
+    return variant == 0 && cases_.front().goal.objective.is_time() &&
+                   std::ranges::all_of(repeats_of(rival, state), has_paired)
                ? 0
-               : error_of(own, state);
+               : error_of(variant, state);
   };
   return difference > errors * std::hypot(beside(variant, other), beside(other, variant));
 }

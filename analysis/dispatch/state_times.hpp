@@ -1,8 +1,8 @@
 #pragma once
 
-#include "analysis/base_spread.hpp"
 #include "analysis/baseline.hpp"
-#include "analysis/dispatch/axes.hpp"
+#include "analysis/dispatch/rule.hpp"
+#include "analysis/standard_error.hpp"
 
 namespace tunedb::dispatch {
 
@@ -56,7 +56,7 @@ public:
   bool is_clearly_slower(size_t variant, size_t other, size_t state) const;
 
 private:
-  using Runs = std::vector<Baseline::Found>;
+  using Repeats = std::vector<Baseline::Found>;
   using Key = std::pair<size_t, size_t>;
 
   void list_variants();
@@ -65,8 +65,8 @@ private:
   bool lies_between_states(const TimedState& probe) const;
   void fill_times();
   size_t number_of(std::string_view variant) const;
-  std::span<const Baseline::Found> runs_of(size_t variant, size_t state) const;
-  double error_of_run(const Baseline::Found& run) const;
+  std::span<const Baseline::Found> repeats_of(size_t variant, size_t state) const;
+  double error_of_repeat(const Baseline::Found& repeat) const;
   double error_of(size_t variant, size_t state) const;
 
   std::vector<Case> cases_;
@@ -80,10 +80,10 @@ private:
   size_t first_probe_ = 0;
   std::vector<float> times_;
   std::vector<bool> works_;
-  std::map<Key, Runs> tried_;  // It holds the runs of each variant and probe.
+  std::map<Key, Repeats> tried_;  // It holds the repeats of each variant and probe.
   // Errors take samples from the file, so they are worked out only for the few variants that are asked about.
-  mutable std::map<Key, Runs> runs_;      // The key is a variant and a case.
-  mutable std::map<Key, double> errors_;  // The key is a variant and a state.
+  mutable std::map<Key, Repeats> repeats_;  // The key is a variant and a case.
+  mutable std::map<Key, double> errors_;    // The key is a variant and a state.
   mutable BaseSpreads spreads_;
 };
 

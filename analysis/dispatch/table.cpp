@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
+#include "analysis/case.hpp"
 #include "analysis/dispatch/choice.hpp"
-#include "analysis/latest.hpp"
-#include "model/architecture.hpp"
-#include "util/log.hpp"
+#include "model/sweep.hpp"
 #include "util/text.hpp"
 
 namespace tunedb::dispatch {
@@ -19,8 +18,8 @@ void keep_latest_revisions(std::vector<Case>& cases) {
   for (const Case& one : cases) {
     for (const Attempt& attempt : one.attempts(base_label)) {
       if (attempt.trial->measurements.empty() || !seen.insert(attempt.sweep).second) continue;
-      auto& own = latest[one.sweep->device.name];
-      own = std::max(own, {last_run_of(*attempt.sweep), one.sweep});
+      auto& of_model = latest[one.sweep->device.name];
+      of_model = std::max(of_model, {last_run_of(*attempt.sweep), one.sweep});
     }
   }
   std::erase_if(cases, [&](const Case& one) { return latest[one.sweep->device.name].second != one.sweep; });
@@ -35,12 +34,13 @@ public:
     std::vector<std::string> names;
     for (const RuleAxis& axis : times_.axes()) {
       names.push_back(axis.name);
-      is_hidden_.push_back(wanted && std::ranges::count(*wanted, axis.name, unmarked) == 0);
+      is_hidden_.push_back(wanted && !contains(*wanted, axis.name, unmarked));
     }
     for (const std::string& name : wanted.value_or(std::vector<std::string>())) {
-      if (std::ranges::count(names, unmarked(name)) > 0 || name == "device") continue;
-      log::warn("{} has no axis '{}', so its rule does not test that; it has {}", table.benchmark(),
-                one_line(name), join(names, ", "));
+      if (contains(names, unmarked(name)) || name == "device") continue;
+      table.messages.emplace(log::Level::warning,
+                             fmt::format("{} has no axis '{}', so its rule does not test that; it has {}",
+                                         table.benchmark(), one_line(name), join(names, ", ")));
     }
     for (size_t state = 0; state < times_.first_probe(); ++state) table.states.push_back(state);
     for (const Sweep* sweep : times_.devices()) architectures_.push_back(architecture_of(sweep->device));
@@ -60,7 +60,7 @@ public:
       }
       table_.rules.push_back(std::move(fallback));
     }
-    for (const DeviceRule& own : table_.rules) list_variants(own.rule);
+    for (const DeviceRule& device_rule : table_.rules) list_variants(device_rule.rule);
   }
 
 private:
@@ -87,8 +87,7 @@ private:
 
   void choose_variants() {
     std::vector<StateGroup> groups;
-    for (size_t device = 0; device < times_.devices().size(); ++device)
-      std::ranges::move(groups_on(device), std::back_inserter(groups));
+    for (size_t device = 0; device < times_.devices().size(); ++device) append(groups, groups_on(device));
     Choice choice = chooser_.choose(groups, options_.max_variants.value_or(SIZE_MAX));
     chosen_ = std::move(choice.variants);
     with_compromises_ = chosen_;
@@ -124,7 +123,7 @@ private:
   // between the states for which they were chosen.
   Rule rule_among(Variants candidates, std::vector<StateGroup> groups) const {
     const Variants wanted = candidates;
-    const auto base = static_cast<size_t>(std::ranges::find(wanted, 0) - wanted.begin());
+    const auto base = index_of(wanted, 0);
     if (base == wanted.size()) candidates.push_back(0);
     for (StateGroup& group : groups) {
       const size_t best = chooser_.best_among(wanted, group);
@@ -159,7 +158,7 @@ private:
     const size_t room = options_.max_variants.value_or(SIZE_MAX) - with_compromises_.size();
     if (room > 0 && !unserved.empty()) {
       for (const size_t variant : chooser_.choose(unserved, room).variants) {
-        if (std::ranges::count(with_compromises_, variant) == 0) with_compromises_.push_back(variant);
+        if (!contains(with_compromises_, variant)) with_compromises_.push_back(variant);
       }
     }
     return rule_among(with_compromises_, groups);
@@ -182,22 +181,23 @@ private:
   // A device gets a rule of its own only if none that is there already is as simple and serves it.
   Rule rule_of_device(size_t device, const std::vector<DeviceRule>& fallbacks) const {
     const std::vector<StateGroup> groups = groups_on(device);
-    Rule own = rule_among(chosen_, groups);
+    Rule rule_of_group = rule_among(chosen_, groups);
     const auto will_do = [&](const DeviceRule& other) {
-      return other.rule.leaves() <= own.leaves() && std::ranges::all_of(groups, [&](const StateGroup& group) {
+      return other.rule.leaves() <= rule_of_group.leaves() &&
+             std::ranges::all_of(groups, [&](const StateGroup& group) {
                const size_t variant = other.rule.leaf_for(group.position).variant;
                return group.states.back() < times_.first_probe() && other.rule.decides(group.position) &&
-                      std::ranges::count(chosen_, variant) > 0 &&
+                      contains(chosen_, variant) &&
                       chooser_.serves(variant, group, chooser_.best_among(chosen_, group));
              });
     };
     if (!fallbacks.empty() && will_do(fallbacks.back())) return fallbacks.back().rule;
     const auto earlier = std::ranges::find_if(table_.rules, will_do);
-    return earlier != table_.rules.end() ? earlier->rule : own;
+    return earlier != table_.rules.end() ? earlier->rule : rule_of_group;
   }
 
   void list_variants(const Rule& rule) {
-    if (rule.branches.empty() && std::ranges::count(table_.variants, rule.variant) == 0)
+    if (rule.branches.empty() && !contains(table_.variants, rule.variant))
       table_.variants.push_back(rule.variant);
     for (const Rule& branch : rule.branches) list_variants(branch);
   }
@@ -215,8 +215,8 @@ private:
 }  // namespace
 
 const Rule& Table::leaf_for(size_t state) const {
-  const TimedState& own = times.states()[state];
-  return rules[own.device].rule.leaf_for(own.position);
+  const TimedState& timed = times.states()[state];
+  return rules[timed.device].rule.leaf_for(timed.position);
 }
 
 std::map<std::string, size_t> rules_by_device_name(const Table& table) {
@@ -233,13 +233,17 @@ std::map<std::string, size_t> rules_by_device_name(const Table& table) {
 std::optional<Table> make_table(std::vector<Case> cases, const StateFilter& filter,
                                 const TableOptions& options) {
   keep_latest_revisions(cases);
+  log::Messages messages;
   for (const Case& one : cases) {
     const auto has_times = [](const Attempt& attempt) { return !attempt.trial->measurements.empty(); };
     if (std::ranges::any_of(one.attempts(base_label), has_times)) continue;
-    log::warn("base of {} has no results on {}, so the table knows nothing of that; see `tunedb status`",
-              title_of(one.sweep->benchmark, one.workload), one.sweep->device.name);
+    messages.emplace(
+        log::Level::warning,
+        fmt::format(
+            "base of {} has no results on {}, so the table knows nothing of that; see `tunedb status`",
+            title_of(one.sweep->benchmark, one.workload), one.sweep->device.name));
   }
-  Table table{StateTimes(std::move(cases), filter, options.noise_floor)};
+  Table table{.times = {std::move(cases), filter, options.noise_floor}, .messages = std::move(messages)};
   if (table.times.states().empty()) return std::nullopt;
   TableMaker(table, options).make();
   return table;

@@ -38,6 +38,7 @@ struct Table {
   std::vector<size_t> before_noise;  // These would be chosen if every measured difference were real.
   size_t best_single = 0;            // It is the variant with the least worst slowdown.
   bool is_proven_best = true;
+  log::Messages messages;
 
   const std::string& benchmark() const { return times.devices().front()->benchmark; }
   const Rule& leaf_for(size_t state) const;

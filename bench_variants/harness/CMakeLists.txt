@@ -1,5 +1,5 @@
-set(running axis.cpp catalog.cpp command_line.cpp criterion.cpp moments.cpp plan.cpp runner.cpp text.cpp turns.cpp)
-set(reporting cpu_backend.cpp files.cpp json.cpp listing.cpp program.cpp result_json.cpp summary.cpp table.cpp)
+set(running axis.cpp catalog.cpp criterion.cpp plan.cpp runner.cpp text.cpp turns.cpp)
+set(reporting cpu_backend.cpp json.cpp program.cpp result_json.cpp)
 
 # Building the harness delays every first sweep, and much of that is reading standard headers, so it is compiled in
 # two halves. UNITY_BUILD would do that too, but its generated sources hold absolute paths.

@@ -1,4 +1,3 @@
-// All that differs between CPU and GPU benchmarks: the devices and the timer.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +6,7 @@
 #include <string>
 #include <vector>
 
+// All that differs between CPU and GPU benchmarks: the devices and the timer.
 namespace tunedb::bench {
 
 // Named as in NVBench's JSON. Clocks are in Hz, sizes in bytes; what a CPU lacks stays 0.
@@ -62,5 +62,7 @@ struct Backend {
 
 Backend cpu_backend();
 Backend gpu_backend();
+
+std::unique_ptr<Timer> open_gpu_timer(const Device& device, bool profiling);
 
 }  // namespace tunedb::bench

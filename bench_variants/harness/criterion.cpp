@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <limits>
 #include <map>
 #include <numbers>
-
-#include "moments.hpp"
 
 namespace tunedb::bench {
 namespace {
@@ -123,6 +122,17 @@ private:
 };
 
 }  // namespace
+
+void Moments::add(double value) {
+  const double deviation = value - mean_;
+  mean_ += deviation / static_cast<double>(++count_);
+  squared_deviations_ += deviation * (value - mean_);
+}
+
+double Moments::stdev() const {
+  if (count_ < 2) return std::numeric_limits<double>::infinity();
+  return std::sqrt(squared_deviations_ / static_cast<double>(count_ - 1));
+}
 
 std::unique_ptr<Criterion> make_criterion(const Stopping& stopping) {
   if (stopping.criterion == CriterionKind::entropy) return std::make_unique<Entropy>(stopping);

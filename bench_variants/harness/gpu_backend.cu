@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "gpu_timer.hpp"
+#include "backend.hpp"
 #include "tunedb/cuda.cuh"
 
 namespace tunedb::bench {

@@ -1,5 +1,5 @@
 // Times cold launches on the default stream.
-#include "gpu_timer.hpp"
+#include "backend.hpp"
 
 #include <cuda_profiler_api.h>
 

@@ -1,4 +1,3 @@
-// Runs every state of a job. A state that fails is a result like any other.
 #pragma once
 
 #include <map>
@@ -6,6 +5,7 @@
 
 #include "plan.hpp"
 
+// Runs every state of a job. A state that fails is a result like any other.
 namespace tunedb::bench {
 
 // A number that a benchmark reported beside its time.
@@ -36,5 +36,21 @@ struct JobResult {
 };
 
 JobResult run_job(const Job& job, const Backend& backend);
+
+// The statistics of one state's samples.
+struct Summary {
+  double min = 0;
+  double max = 0;
+  double mean = 0;
+  double median = 0;
+  double stdev = 0;
+  double mean_clock_hz = 0;
+  // From the mean time; 0 where the work or the device's peak is unknown.
+  double item_rate = 0;
+  double byte_rate = 0;
+  double utilization = 0;
+};
+
+Summary summarize(const StateResult& state);
 
 }  // namespace tunedb::bench

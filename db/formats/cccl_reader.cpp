@@ -1,10 +1,7 @@
-#include "db/formats/cccl_reader.hpp"
 
-#include <algorithm>
 
 #include "db/axis_json.hpp"
-#include "db/formats/cccl_logs.hpp"
-#include "db/formats/cccl_table.hpp"
+#include "db/formats/cccl_tables.hpp"
 #include "db/sample_codec.hpp"
 #include "util/hash.hpp"
 #include "util/text.hpp"
@@ -13,7 +10,7 @@ namespace tunedb {
 namespace {
 
 // Serves one benchmark, whose sub-benchmarks each have a table.
-class CcclSource : public Source {
+class CcclSource : public PackedSource {
 public:
   CcclSource(std::shared_ptr<Connection> connection, const std::vector<CcclTable>& tables)
       : connection_(std::move(connection)) {
@@ -22,16 +19,10 @@ public:
     }
   }
 
-  Samples samples(const Sweep& sweep, const Measurement& measurement) const override {
-    return unpack_stored(*packed(sweep, measurement), sweep, measurement);
-  }
-
   std::optional<PackedSamples> packed(const Sweep& sweep, const Measurement& measurement) const override {
     return connection_->fetch<PackedSamples, 1>(lookups_.at(sweep.subbench_name(measurement.state)),
                                                 measurement.locator);
   }
-
-  TrialNotes notes(const Trial& /*trial*/) const override { return {}; }
 
 private:
   std::shared_ptr<Connection> connection_;
@@ -48,12 +39,7 @@ public:
     connection_->reading("table axes", [&] { read_declarations(); }, on_damage_);
   }
 
-  std::vector<std::string> benchmarks() override {
-    std::vector<std::string> names;
-    names.reserve(tables_.size());
-    for (const auto& [name, tables] : tables_) names.push_back(name);
-    return names;
-  }
+  std::vector<std::string> benchmarks() override { return keys_of(tables_); }
 
   std::vector<Sweep> read(const std::string& benchmark) override {
     const auto tables = tables_.find(benchmark);

@@ -5,7 +5,6 @@
 #include <tuple>
 
 #include "db/formats/memory_reader.hpp"
-#include "db/formats/metric_direction.hpp"
 #include "util/hash.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
@@ -18,12 +17,6 @@ const Value& value_named(const Configuration& configuration, const std::string& 
   if (found == configuration.values.end())
     throw Error("a configuration has no value for '{}'", one_line(name));
   return found->second;
-}
-
-// A label holds only letters, digits and underscores.
-std::string label_of_parameter(std::string name) {
-  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-  return name;
 }
 
 // The space of the values that occur, and each configuration as a variant of it.
@@ -39,8 +32,8 @@ std::pair<Space, std::vector<Variant>> space_spanned_by(const std::vector<Config
   for (const auto& [name, first_value] : first) {
     std::set<Value, ValueOrder> values;
     for (const Configuration& configuration : configurations) values.insert(value_named(configuration, name));
-    const std::string label = label_of_parameter(name);
-    if (std::ranges::count(space.parameters, label, &Parameter::label) > 0)
+    const std::string label = as_word(name);
+    if (contains(space.parameters, label, &Parameter::label))
       throw Error("two parameters would both be called '{}'", label);
     const Parameter& parameter =
         space.parameters.emplace_back(Parameter::of_values(label, {values.begin(), values.end()}));

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <set>
 
-#include "db/formats/metric_direction.hpp"
+#include "db/formats/memory_reader.hpp"
 #include "db/json.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"

@@ -14,11 +14,7 @@ namespace {
 // These say how a benchmark is measured, and are the same for all of its arguments.
 constexpr std::array<std::string_view, 4> settings = {"min_time", "min_warmup_time", "iterations", "repeats"};
 
-std::vector<std::string> axis_names(const Point& point) {
-  std::vector<std::string> names(point.size());
-  std::ranges::transform(point, names.begin(), &Coordinate::axis);
-  return names;
-}
+std::vector<std::string> axis_names(const Point& point) { return mapped(point, &Coordinate::axis); }
 
 // The coordinate that a part of a name gives, if it is an argument.
 std::optional<Coordinate> argument_in(std::string_view part, const Point& earlier) {
@@ -32,8 +28,8 @@ std::optional<Coordinate> argument_in(std::string_view part, const Point& earlie
   const bool is_plain = !axis.empty() && std::ranges::none_of(axis, [](unsigned char c) {
     return c < ' ' || c == '{' || c == '[' || c == ':';
   });
-  if (!number || std::to_string(*number) != value || !is_plain || std::ranges::count(settings, axis) > 0 ||
-      std::ranges::count(earlier, axis, &Coordinate::axis) > 0) {
+  if (!number || std::to_string(*number) != value || !is_plain || contains(settings, axis) ||
+      contains(earlier, axis, &Coordinate::axis)) {
     return std::nullopt;
   }
   return Coordinate{axis, value};

@@ -1,6 +1,4 @@
-#include "db/formats/google_benchmark_reader.hpp"
-
-#include <algorithm>
+#include "db/formats/readers.hpp"
 
 #include "db/formats/google_benchmark_json.hpp"
 #include "db/formats/memory_reader.hpp"
@@ -39,8 +37,7 @@ std::string benchmark_of_executable(const std::string& executable) {
 std::shared_ptr<Reader> read_google_benchmark(const fs::path& path, std::string_view text,
                                               const OnDamage& on_damage) {
   const google_benchmark::Result result = whole_runs_in(path, text, on_damage);
-  std::vector<std::string> names(result.runs.size());
-  std::ranges::transform(result.runs, names.begin(), &google_benchmark::Run::name);
+  std::vector<std::string> names = mapped(result.runs, &google_benchmark::Run::name);
   const google_benchmark::Declarations declared = google_benchmark::declare(names);
 
   const auto reader = std::make_shared<MemoryReader>();

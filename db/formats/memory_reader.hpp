@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "db/reader.hpp"
 
 namespace tunedb {
@@ -16,15 +18,14 @@ public:
   std::vector<Sweep> read(const std::string& benchmark) override;
 
   Samples samples(const Sweep& sweep, const Measurement& measurement) const override;
-  std::optional<PackedSamples> packed(const Sweep& /*sweep*/,
-                                      const Measurement& /*measurement*/) const override {
-    return std::nullopt;
-  }
-  TrialNotes notes(const Trial& /*trial*/) const override { return {}; }
 
 private:
   std::list<Sweep> sweeps_;
   std::vector<std::vector<float>> times_;  // A measurement's locator is a place in it.
 };
+
+// Other tools' files do not say which way a metric points. This tells whether its name is that of a rate or
+// a score, of which more is better.
+bool is_named_as_maximized(std::string_view metric);
 
 }  // namespace tunedb

@@ -1,4 +1,4 @@
-#include "db/formats/nvbench_csv.hpp"
+#include "db/formats/nvbench_json.hpp"
 
 #include <algorithm>
 #include <array>
@@ -30,9 +30,7 @@ struct CsvTable {
   std::vector<std::string> keys;  // The titles in lower case.
   std::vector<CsvLine> lines;
 
-  size_t column(std::string_view key) const {
-    return static_cast<size_t>(std::ranges::find(keys, key) - keys.begin());
-  }
+  size_t column(std::string_view key) const { return index_of(keys, key); }
 };
 
 std::optional<CsvTable> table_headed(std::vector<std::string> cells) {
@@ -86,8 +84,7 @@ std::vector<CsvTable> tables_in(const fs::path& path, std::string_view text, cha
     if (written < width || cells.size() > width) {
       throw Error(
           "{}:{}: {} under a header of {}; the file is cut off, or a value has a comma, which NVBench does "
-          "not "
-          "quote; mend the line, or use NVBench's --json",
+          "not quote; mend the line, or use NVBench's --json",
           path.string(), number, count_of(written, "cell"), width);
     }
     cells.resize(width);
@@ -142,8 +139,8 @@ private:
   std::vector<size_t> axis_columns(const std::string& benchmark,
                                    const std::vector<const CsvLine*>& lines) const {
     std::vector<size_t> axes;
-    std::vector<std::string> states(lines.size());
-    std::ranges::transform(lines, states.begin(), [&](const CsvLine* line) { return cell(*line, "device"); });
+    std::vector<std::string> states =
+        mapped(lines, [&](const CsvLine* line) { return cell(*line, "device"); });
     const auto distinct = [](const std::vector<std::string>& all) {
       return std::set(all.begin(), all.end()).size();
     };
@@ -158,8 +155,7 @@ private:
                             i == table_.column("device") || i == table_.column("device name");
       const bool repeats_pow2 = i > 0 && table_.keys[i - 1] == key + std::string(pow2_title);
       if (is_fixed || repeats_pow2 || key.empty()) continue;
-      std::vector<std::string> values(lines.size());
-      std::ranges::transform(lines, values.begin(), [&](const CsvLine* line) { return line->cells[i]; });
+      std::vector<std::string> values = mapped(lines, [&](const CsvLine* line) { return line->cells[i]; });
       if (std::ranges::all_of(values, &std::string::empty)) continue;
       std::vector<std::string> finer = states;
       for (size_t row = 0; row < finer.size(); ++row) finer[row] += '\n' + values[row];
@@ -253,8 +249,7 @@ private:
     for (size_t column = skipped_ + 1; column < line.cells.size(); ++column) {
       const std::string& key = table_.keys[column];
       const std::string& text = line.cells[column];
-      const bool is_axis =
-          std::ranges::count(axes, column) > 0 || table_.keys[column - 1] == key + std::string(pow2_title);
+      const bool is_axis = contains(axes, column) || table_.keys[column - 1] == key + std::string(pow2_title);
       const bool is_number = parse_real(mark_ == ',' ? replace_all(text, ",", ".") : text).has_value();
       if (is_axis || !is_number || of_nvbench.matches(key)) continue;
       const std::string name = metric_named(key.substr(0, key.rfind(" (")));
@@ -275,9 +270,9 @@ private:
     std::string axis_names;
     for (const size_t column : axis_columns_.at(benchmark)) {
       if (line.cells[column].empty()) continue;
-      const Coordinate& own = state.point.emplace_back(coordinate_in(line, column));
-      seen.axes.push_back({own.axis, AxisKind::unstated, own.pow2, {{own.value}}});
-      axis_names += own.axis + '\n';
+      const Coordinate& added = state.point.emplace_back(coordinate_in(line, column));
+      seen.axes.push_back({added.axis, AxisKind::unstated, added.pow2, {{added.value}}});
+      axis_names += added.axis + '\n';
     }
     state.subbench = seen.name = names.name_for(benchmark, axis_names);
     const auto earlier = std::ranges::find(result.subbenches, seen.name, &Subbench::name);

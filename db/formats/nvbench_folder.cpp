@@ -1,4 +1,3 @@
-#include "db/formats/nvbench_folder.hpp"
 
 #include <algorithm>
 #include <map>
@@ -6,8 +5,7 @@
 #include <set>
 
 #include "db/formats/nvbench_json.hpp"
-#include "db/formats/nvbench_variants.hpp"
-#include "db/formats/text_formats.hpp"
+#include "db/formats/readers.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
 
@@ -24,18 +22,12 @@ public:
       files_[name.empty() || in_file.size() > 1 ? benchmark : name].emplace_back(file, benchmark);
   }
 
-  std::vector<std::string> benchmarks() override {
-    std::vector<std::string> names;
-    names.reserve(files_.size());
-    for (const auto& [name, files] : files_) names.push_back(name);
-    return names;
-  }
+  std::vector<std::string> benchmarks() override { return keys_of(files_); }
 
   std::vector<Sweep> read(const std::string& benchmark) override {
     std::vector<Sweep> sweeps;
     if (!files_.contains(benchmark)) return sweeps;
-    for (const auto& [file, name_in_file] : files_.at(benchmark))
-      std::ranges::move(file->read(name_in_file), std::back_inserter(sweeps));
+    for (const auto& [file, name_in_file] : files_.at(benchmark)) append(sweeps, file->read(name_in_file));
     for (Sweep& sweep : sweeps) sweep.benchmark = benchmark;
     join_variant_files(sweeps);
     return sweeps;
@@ -49,8 +41,7 @@ private:
 // matches by chance is still read rightly. What cannot be read is reported when it is opened.
 bool text_holds(const fs::path& path, std::string_view part) {
   try {
-    std::error_code absent;
-    if (!fs::is_directory(path, absent))
+    if (!is_folder(path))
       return !is_database(path) && contains(read_text(path, nvbench::most_json_bytes), part);
     return std::ranges::any_of(json_files_in(path),
                                [&](const fs::path& file) { return text_holds(file, part); });

@@ -286,14 +286,15 @@ Result parse_result(std::string_view text, const std::vector<Subbench>& declared
   EntryNames names(declared, arguments);
   for (const Json& benchmark : benchmarks_in(root)) {
     const std::string place = fmt::format("benchmarks[{}]", result.subbenches.size());
-    Subbench& own = result.subbenches.emplace_back(within(place, [&] { return subbench_from(benchmark); }));
-    own.name = names.name_next(own);
-    const auto known_one = std::ranges::find(declared, own.name, &Subbench::name);
+    Subbench& listed =
+        result.subbenches.emplace_back(within(place, [&] { return subbench_from(benchmark); }));
+    listed.name = names.name_next(listed);
+    const auto known_one = std::ranges::find(declared, listed.name, &Subbench::name);
     size_t index = 0;
     for (const Json& state : member(benchmark, "states")) {
       result.states.push_back(within(fmt::format("{}.states[{}]", place, index++), [&] {
         if (!state.is_object()) throw Error("it is not an object");
-        return state_from(state, known_one == declared.end() ? own : *known_one);
+        return state_from(state, known_one == declared.end() ? listed : *known_one);
       }));
     }
   }

@@ -7,9 +7,10 @@
 
 #include "model/sweep.hpp"
 #include "util/error.hpp"
+#include "util/files.hpp"
 
-// What an NVBench executable writes, in today's layout or those of 2021.
-// The parsers throw Error, which says where in the text it went wrong.
+// What an NVBench executable writes, in today's layouts or those of 2021. The parsers throw Error, which says
+// where in the text it went wrong.
 namespace tunedb::nvbench {
 
 inline constexpr size_t most_json_bytes = size_t{512} << 20;
@@ -70,5 +71,14 @@ std::vector<ListedDevice> parse_device_list(std::string_view text);
 std::vector<Subbench> parse_benchmark_list(std::string_view text);
 // States are in the order of the run, and are named and spelled as in `declared`, where it has their axes.
 Result parse_result(std::string_view text, const std::vector<Subbench>& declared = {});
+
+// Whether the start of a file holds NVBench's header.
+bool has_csv_header(std::string_view text);
+// Reads what --csv wrote, also after a spreadsheet has saved it.
+Result parse_csv(const fs::path& path, std::string_view text);
+
+// The samples that `--jsonbin` wrote beside a result, also after it was moved or renamed with its folders.
+// Throws Error if the times cannot be had. Clocks that cannot are left out, with a warning.
+Samples read_sidecars(const fs::path& json_file, const StateResult& state);
 
 }  // namespace tunedb::nvbench

@@ -10,8 +10,7 @@ namespace tunedb::nvbench {
 namespace {
 
 std::string axis_names_of(const Subbench& subbench) {
-  std::vector<std::string> names(subbench.axes.size());
-  std::ranges::transform(subbench.axes, names.begin(), &Axis::name);
+  std::vector<std::string> names = mapped(subbench.axes, &Axis::name);
   return join(names, "\n");
 }
 

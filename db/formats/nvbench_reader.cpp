@@ -1,11 +1,9 @@
-#include "db/formats/nvbench_reader.hpp"
+#include "db/formats/readers.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "db/formats/nvbench_csv.hpp"
-#include "db/formats/nvbench_sidecars.hpp"
-#include "db/formats/nvbench_variants.hpp"
+#include "db/formats/nvbench_json.hpp"
 #include "db/json.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
@@ -83,13 +81,6 @@ public:
     }
   }
 
-  std::optional<PackedSamples> packed(const Sweep& /*sweep*/,
-                                      const Measurement& /*measurement*/) const override {
-    return std::nullopt;
-  }
-
-  TrialNotes notes(const Trial& /*trial*/) const override { return {}; }
-
 private:
   int device_of(const nvbench::StateResult& result) const {
     return result.device.value_or(result_.devices.empty() ? 0 : result_.devices.front().index);
@@ -102,7 +93,7 @@ private:
     if (listed != result_.devices.end()) sweep.device = listed->device;
     const auto is_twin = [&](const nvbench::ListedDevice& other) {
       return other.index != index && other.device.name == sweep.device.name &&
-             std::ranges::count(result_.states, other.index, &nvbench::StateResult::device) > 0;
+             contains(result_.states, other.index, &nvbench::StateResult::device);
     };
     if (sweep.device.card.empty() && std::ranges::any_of(result_.devices, is_twin))
       sweep.device.card = std::to_string(index);

@@ -1,4 +1,4 @@
-#include "db/formats/nvbench_sidecars.hpp"
+#include "db/formats/nvbench_json.hpp"
 
 #include <bit>
 #include <cstring>

@@ -1,9 +1,9 @@
-#include "db/formats/nvbench_variants.hpp"
 
 #include <algorithm>
 #include <set>
 
-#include "db/formats/text_formats.hpp"
+#include "db/formats/readers.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb {
 namespace {
@@ -22,11 +22,6 @@ public:
     Measurement original = measurement;
     original.locator = locator;
     return source->samples(sweep, original);
-  }
-
-  std::optional<PackedSamples> packed(const Sweep& /*sweep*/,
-                                      const Measurement& /*measurement*/) const override {
-    return std::nullopt;
   }
 
   // Lets `notes` name the file that the trial came from.
@@ -84,7 +79,7 @@ void move_trials(Sweep& from, Sweep& to, JoinedSource& source) {
 void join_variant_files(std::vector<Sweep>& sweeps) {
   std::set<std::string> variant_files;
   for (const Sweep& sweep : sweeps) {
-    if (is_from_nvbench(sweep) && std::ranges::count(sweep.trials, unnamed_variant, &Trial::variant) > 0)
+    if (is_from_nvbench(sweep) && contains(sweep.trials, unnamed_variant, &Trial::variant))
       variant_files.insert(sweep.file);
   }
   if (variant_files.empty()) return;

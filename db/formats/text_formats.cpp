@@ -1,12 +1,8 @@
-#include "db/formats/text_formats.hpp"
+#include "db/formats/readers.hpp"
 
 #include <set>
 
-#include "db/formats/google_benchmark_reader.hpp"
-#include "db/formats/nvbench_csv.hpp"
 #include "db/formats/nvbench_json.hpp"
-#include "db/formats/nvbench_reader.hpp"
-#include "db/formats/tuner_json.hpp"
 #include "db/json.hpp"
 #include "util/text.hpp"
 #include "util/unicode.hpp"
@@ -17,9 +13,8 @@ namespace {
 std::string not_a_known_format(const fs::path& path, std::string_view remark = "") {
   return fmt::format(
       "{} is not a database, nor in another format that tunedb reads{}; it reads its own and CCCL's "
-      "databases, "
-      "and these, gzipped or not: NVBench's JSON and CSV, Google Benchmark's JSON, Kernel Tuner's cache, and "
-      "T4",
+      "databases, and these, gzipped or not: NVBench's JSON and CSV, Google Benchmark's JSON, Kernel Tuner's "
+      "cache, and T4",
       path.string(), remark);
 }
 

@@ -1,10 +1,8 @@
-#include "db/formats/tuner_json.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "db/formats/configurations.hpp"
-#include "db/formats/text_formats.hpp"
+#include "db/formats/readers.hpp"
 #include "db/json.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
@@ -71,7 +69,7 @@ std::optional<Configuration> cached_configuration(const Json& entry, const std::
   for (const std::string& name : names)
     configuration.values.emplace_back(name, parameter_value(entry.at(name)));
   for (const auto& [key, value] : entry.items()) {
-    if (std::ranges::count(names, key) > 0) continue;
+    if (contains(names, key)) continue;
     if (value.is_number() && !bookkeeping.contains(key)) configuration.metrics[key] = value.get<double>();
     if (value == "InvalidConfig") return std::nullopt;
     note_failure_mark(value, key == time_metric || key == objective, configuration);
@@ -170,7 +168,7 @@ Configuration t4_configuration(const Json& result, const std::string& objective,
     configuration.outcome = Outcome::run_failed;
     configuration.message = "its correctness is 0";
   }
-  // In the results that tunedb writes, `runtimes` are the medians of different states, and no samples.
+  // In the results that tunedb writes, `runtimes` are the times of different states, and no samples.
   if (!result.contains("variant")) configuration.samples = seconds_under(times, "runtimes", unit);
   for (const auto& [name, value] : result.at("configuration").items())
     configuration.values.emplace_back(name, parameter_value(value));

@@ -1,15 +1,43 @@
 #include "driver/cluster/submission.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 
 #include "driver/processes/diagnosis.hpp"
 #include "util/error.hpp"
+#include "util/hash.hpp"
 #include "util/log.hpp"
+#include "util/shell.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
 namespace {
+
+// `more` is shell text.
+std::string tunedb_line(const ShardedJob& job, std::vector<std::string> command, std::string_view more) {
+  command.insert(command.begin(), job.program);
+  command.insert(command.end(), {"-C", job.build_directory});
+  const std::string passed_on =
+      job.benchmark_arguments.empty() ? "" : " -- " + shell_command(job.benchmark_arguments);
+  return fmt::format("{} {}{}", shell_command(command), more, passed_on);
+}
+
+std::vector<std::string> sbatch_with(const ShardedJob& job, const fs::path& folder, const char* log,
+                                     const std::vector<std::string>& further) {
+  // Slurm expands a % anywhere in the path, even in the working directory's part.
+  std::vector<std::string> command = {"sbatch", "--parsable",
+                                      "--output=" + replace_all(folder.string(), "%", "%%") + '/' + log};
+  append(command, job.sbatch_arguments);
+  append(command, further);
+  return command;
+}
+
+// Slurm runs one job of this name at a time, so two merges never meet in the database.
+std::string merge_name(const ShardedJob& job) {
+  return "--job-name=tunedb-merge-" + digest(job.database.string()).substr(0, 8);
+}
 
 fs::path numbered_folder(const fs::path& database, int64_t number) {
   return fs::path(fs::absolute(database).lexically_normal().string() + ".shards") / std::to_string(number);
@@ -74,6 +102,87 @@ std::optional<std::map<std::string, std::string>> queue_of(const std::string& ar
 }
 
 }  // namespace
+
+std::string task_script(const ShardedJob& job, const fs::path& folder) {
+  return fmt::format(
+      R"sh(#!/bin/sh
+#SBATCH --job-name=tunedb
+#SBATCH --open-mode=append
+#SBATCH --requeue
+cd {folder} || exit 1
+shard=shard-$SLURM_ARRAY_TASK_ID
+rm -f "$shard.exit"
+# A task that is requeued goes on in its own database.
+[ -e "$shard.db" ] || {{ cp start.db "$shard.new" && mv "$shard.new" "$shard.db"; }} || exit 1
+export TUNEDB_PREPARED="$PWD/prepared"
+
+# If it comes too late for the merge, it needs another.
+merge_again() {{
+  rm merge.started 2>/dev/null || return 0
+  rm -f merge.exit
+  if job=$({merge_again} "--dependency=afterany:$SLURM_ARRAY_JOB_ID,singleton" merge.sh); then
+    printf '%s\n' "$job" >merge.job
+  else
+    # Some sites refuse sbatch on compute nodes.
+    echo "sbatch refused a merge for the late $shard; submit again, which merges it first" | tee merge.refused >&2
+  fi
+}}
+
+merge_again
+{command} &
+child=$!
+trap 'kill -s TERM $child' TERM USR1
+wait $child
+code=$?
+while kill -s 0 $child 2>/dev/null; do
+  wait $child
+  code=$?
+done
+merge_again
+echo $code >"$shard.exit"
+exit $code
+)sh",
+      fmt::arg("folder", shell_quote(folder.string())),
+      fmt::arg("merge_again", shell_command(sbatch_with(job, folder, "merge.log", {merge_name(job)}))),
+      fmt::arg("command",
+               tunedb_line(
+                   job, job.command,
+                   fmt::format(R"(--db "$PWD/$shard.db" --num-shards {} --run-shard "$SLURM_ARRAY_TASK_ID")",
+                               job.shards))));
+}
+
+std::string merge_script(const ShardedJob& job, const fs::path& folder) {
+  const std::string database = "--db " + shell_quote(job.database.string());
+  const std::string closing =
+      job.closing_command.empty()
+          ? ""
+          : "[ $code != 0 ] || " + tunedb_line(job, job.closing_command, database) + '\n';
+  return fmt::format(R"sh(#!/bin/sh
+#SBATCH --open-mode=append
+cd {} || exit 1
+# A task passes its environment on.
+unset TUNEDB_PREPARED
+: >merge.started
+rm -f merge.refused
+{} import "$PWD"/shard-*.db {}
+code=$?
+{}[ ! -e merge.started ] || echo $code >merge.exit
+exit $code
+)sh",
+                     shell_quote(folder.string()), shell_quote(job.program.string()), database, closing);
+}
+
+std::vector<std::string> task_submission(const ShardedJob& job, const fs::path& folder) {
+  const std::string limit = job.most_running > 0 ? fmt::format("%{}", job.most_running) : "";
+  return sbatch_with(job, folder, "shard-%a.log",
+                     {fmt::format("--array=0-{}{}", job.shards - 1, limit), "task.sh"});
+}
+
+std::vector<std::string> merge_submission(const ShardedJob& job, const fs::path& folder,
+                                          const std::string& array) {
+  return sbatch_with(job, folder, "merge.log",
+                     {merge_name(job), "--dependency=afterany:" + array + ",singleton", "merge.sh"});
+}
 
 std::vector<Submission> Submission::all_of(const fs::path& database) {
   std::vector<Submission> all;
@@ -140,17 +249,17 @@ std::vector<PartState> Submission::states() const {
   const auto state_of = [&](const std::string& name, const std::string& job) {
     const std::string code = note(name + ".exit");
     const bool was_stopped = code.empty() || code == "130" || code == "137" || code == "143";
-    const std::string last_words = one_line(note(name + ".log"), 100);
-    if (!queue && was_stopped) return PartState{name, job, "unknown", true, last_words};
-    if (queue && queue->contains(job)) return PartState{name, job, queue->at(job), true, last_words};
-    return PartState{name, job, code == "0" ? "done" : was_stopped ? "stopped" : "failed", false, last_words};
+    const std::string last_line = one_line(note(name + ".log"), 100);
+    if (!queue && was_stopped) return PartState{name, job, "unknown", true, last_line};
+    if (queue && queue->contains(job)) return PartState{name, job, queue->at(job), true, last_line};
+    return PartState{name, job, code == "0" ? "done" : was_stopped ? "stopped" : "failed", false, last_line};
   };
   std::vector<PartState> all;
   for (int64_t shard = 0; shard < parse_integer(note("shards")).value_or(0); ++shard) {
     all.push_back(state_of(fmt::format("shard-{}", shard), fmt::format("{}_{}", id_of(array), shard)));
   }
   all.push_back(state_of("merge", merge));
-  all.back().last_words = one_line(note("merge.refused"), 100);
+  all.back().last_line = one_line(note("merge.refused"), 100);
   return all;
 }
 

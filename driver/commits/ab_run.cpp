@@ -1,24 +1,84 @@
 #include "driver/commits/ab_run.hpp"
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
-#include "driver/commits/code_changes.hpp"
 #include "driver/engine/build_queue.hpp"
 #include "driver/engine/device_worker.hpp"
+#include "driver/engine/target.hpp"
 #include "driver/paired/paired_comparison.hpp"
 #include "driver/targets/cmake/registry.hpp"
+#include "model/counters.hpp"
+#include "util/interrupt.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
-#include "util/time_limit.hpp"
 
 namespace tunedb {
 namespace {
+
+// Compares the machine code of two sides. Kernels are matched by their digests, since a variant's kernel has
+// its selector in its name.
+class CodeChanges {
+public:
+  // A variant is built for one workload, so a side that is one may lack kernels of the other.
+  void add(const KernelDigests& ref, bool is_ref_whole, const KernelDigests& cmp, bool is_cmp_whole);
+  // Whether both have the same kernels for a card; none if either has no machine code for it.
+  std::optional<bool> is_same_on(int architecture) const;
+  // A sentence for each architecture.
+  std::vector<std::string> describe(const std::string& benchmark) const;
+
+private:
+  std::map<std::string, std::set<std::string>> changed_;  // The kernels' names, by architecture.
+};
+
+void CodeChanges::add(const KernelDigests& ref, bool is_ref_whole, const KernelDigests& cmp,
+                      bool is_cmp_whole) {
+  for (const auto& [architecture, of_ref] : ref) {
+    if (!cmp.contains(architecture)) continue;
+    std::set<std::string>& changed = changed_[architecture];
+    const auto add_unmatched = [&](const auto& side, const auto& other) {
+      std::set<std::string> digests;
+      for (const auto& [name, code] : other) digests.insert(code);
+      for (const auto& [name, code] : side) {
+        // Two kernels that have swapped their code have changed too.
+        if (other.contains(name) ? other.at(name) != code : !digests.contains(code)) changed.insert(name);
+      }
+    };
+    if (!is_ref_whole || is_cmp_whole) add_unmatched(of_ref, cmp.at(architecture));
+    if (!is_cmp_whole || is_ref_whole) add_unmatched(cmp.at(architecture), of_ref);
+  }
+}
+
+// A card runs the newest code of its own major version that is not newer than itself.
+std::optional<bool> CodeChanges::is_same_on(int architecture) const {
+  for (int older = architecture; older > 0 && older / 10 == architecture / 10; --older) {
+    for (const char* ending : {"a", ""}) {
+      if (const auto found = changed_.find(fmt::format("sm_{}{}", older, ending)); found != changed_.end())
+        return found->second.empty();
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> CodeChanges::describe(const std::string& benchmark) const {
+  constexpr size_t most_listed = 40;
+  std::vector<std::string> lines;
+  for (const auto& [architecture, names] : changed_) {
+    lines.push_back(
+        fmt::format("{} for {}: {}", benchmark, architecture,
+                    names.empty() ? "the same machine code" : count_of(names.size(), "kernel") + " changed"));
+    for (const std::string& name : names | std::views::take(most_listed))
+      lines.push_back(fmt::format("{} changed: {}", architecture, one_line(KernelName(name).name, 400)));
+  }
+  return lines;
+}
 
 std::vector<std::string> benchmarks_of_either(const AbSide& ref, const AbSide& cmp,
                                               const Narrowing& narrowing) {
   std::vector<std::string> names = ref.benchmarks();
   for (const std::string& name : cmp.benchmarks()) {
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
+    if (!contains(names, name)) names.push_back(name);
   }
   if (names.empty()) return {};
   names = narrowing.selection.benchmarks_among(names);
@@ -99,9 +159,9 @@ private:
       const std::string& toolkit = cmp.description.toolkit;
       const std::string place =
           "Measured on " + state.ref.card.device.name + (state.has_same_code ? ", with CUDA " + toolkit : "");
-      if (std::ranges::count(remarks, place) == 0) remarks.push_back(place);
+      if (!contains(remarks, place)) remarks.push_back(place);
     }
-    std::ranges::move(all.describe(ref.description.benchmark), std::back_inserter(remarks));
+    append(remarks, all.describe(ref.description.benchmark));
   }
 
   void enter(const std::string& name, const AbSide::Opened& opened, const std::string& label,

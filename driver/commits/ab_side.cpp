@@ -66,22 +66,16 @@ AbSide::AbSide(const RevisionSettings& settings, const GitCommit& commit, const 
     : name_(commit.hash.substr(0, 10)),
       checkout_(settings.repository()),
       folder_(std::make_unique<RevisionFolder>(settings, commit)) {
-  try {
-    if (can_share_build_directory(settings, *checkout_, commit)) {
-      listed_ = settings.place().list();
-      target_ = std::make_unique<SelectiveTarget>(settings.directory, options,
-                                                  PrivateBase{"", checkout_->root(), folder_->worktree()});
-    } else {
-      open_place(folder_->set_up(), options);
-    }
-  } catch (const UsageError&) {
-    throw;
-  } catch (const MachineError&) {
-    throw;
-  } catch (const Error& error) {
-    failure_ = error.what();
-    listed_.reset();
-  }
+  failure_ = failure_of([&] {
+               if (can_share_build_directory(settings, *checkout_, commit)) {
+                 listed_ = settings.place().list();
+                 target_ = std::make_unique<SelectiveTarget>(
+                     settings.directory, options, PrivateBase{"", checkout_->root(), folder_->worktree()});
+               } else {
+                 open_place(folder_->set_up(), options);
+               }
+             }).value_or("");
+  if (!failure_.empty()) listed_.reset();
 }
 
 void AbSide::open_place(const TargetPlace& place, const MeasuringOptions& options) {
@@ -93,9 +87,7 @@ std::vector<std::string> AbSide::benchmarks() const {
   return listed_ ? listed_->benchmarks() : std::vector<std::string>{};
 }
 
-bool AbSide::has(const std::string& benchmark) const {
-  return std::ranges::count(benchmarks(), benchmark) > 0;
-}
+bool AbSide::has(const std::string& benchmark) const { return contains(benchmarks(), benchmark); }
 
 void AbSide::build_ahead(std::vector<std::string> names) {
   std::erase_if(names, [&](const std::string& name) { return opened_.contains(name) || !has(name); });

@@ -4,9 +4,9 @@
 
 #include <ranges>
 #include "analysis/suspects.hpp"
+#include "util/interrupt.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
-#include "util/time_limit.hpp"
 
 namespace tunedb {
 namespace {
@@ -75,8 +75,7 @@ private:
     const std::set<std::string> again = keys_of({undecided.begin(), undecided.end()});
     states.erase(undecided.begin(), undecided.end());
     log::note("{} is undecided; measuring it for longer", short_name(cmp));
-    std::ranges::copy(comparer_.compare(ref, cmp, again, margin, effort_when_undecided),
-                      std::back_inserter(states));
+    append(states, comparer_.compare(ref, cmp, again, margin, effort_when_undecided));
     return states;
   }
 
@@ -140,12 +139,12 @@ private:
   }
 
   void warn_if_partial(const StateChange& whole, const Culprit& culprit) const {
-    const StateChange& own = *std::ranges::find(culprit.states, whole.key(), &StateChange::key);
-    if (!(std::log1p(whole.low) - std::log1p(own.high) > std::log1p(margin_))) return;
+    const StateChange& of_culprit = *std::ranges::find(culprit.states, whole.key(), &StateChange::key);
+    if (!(std::log1p(whole.low) - std::log1p(of_culprit.high) > std::log1p(margin_))) return;
     const std::string last = short_name(culprit.commits.front());
     log::warn(
         "{} explains only {:.1f}% of the {:.1f}% of {}; for the rest, bisect the commits before and after it",
-        culprit.commits.size() == 1 ? last : short_name(culprit.good) + ".." + last, 100 * own.diff,
+        culprit.commits.size() == 1 ? last : short_name(culprit.good) + ".." + last, 100 * of_culprit.diff,
         100 * whole.diff, whole.title());
   }
 

@@ -5,9 +5,9 @@
 
 #include "db/axis_json.hpp"
 #include "util/hash.hpp"
+#include "util/interrupt.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
-#include "util/time_limit.hpp"
 
 namespace tunedb {
 namespace {
@@ -126,7 +126,7 @@ std::vector<StateChange> CommitComparer::measure(const GitCommit& ref, const Git
 
   std::vector<StateChange> changes;
   for (const Comparisons& comparisons : results.comparisons) {
-    for (const auto& [before, after, verdict, has_same_code] : comparisons.matched) {
+    for (const auto& [before, after, verdict, has_same_code, messages] : comparisons.matched) {
       if (after.has_timed_out && before.failure.empty()) {
         changes.push_back(change_in(before, {.status = Status::slow, .diff = INFINITY}, ""));
         continue;

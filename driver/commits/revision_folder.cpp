@@ -1,20 +1,70 @@
 #include "driver/commits/revision_folder.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <map>
 #include <set>
 
-#include "driver/commits/worktree.hpp"
 #include "driver/processes/diagnosis.hpp"
 #include "driver/targets/cmake/cache_settings.hpp"
 #include "driver/targets/cmake/registry.hpp"
-#include "driver/targets/command/shell_script.hpp"
+#include "driver/targets/command/shell_line.hpp"
 #include "util/hash.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
 namespace {
+
+// Removes git's records of those of tunedb's worktrees that the user has deleted. `git worktree prune` would
+// also remove those of the user's worktrees that are only out of reach for now.
+void prune_deleted_worktrees(const GitRepository& repository) {
+  const fs::path records = repository.root() / repository.output({"rev-parse", "--git-path", "worktrees"});
+  std::error_code absent;
+  for (const fs::directory_entry& record : fs::directory_iterator(records, absent)) {
+    std::string link;
+    std::getline(std::ifstream(record.path() / "gitdir"), link);
+    const fs::path folder = (record.path() / link).parent_path();
+    if (contains(link, "/.tunedb/revisions/") &&
+        fs::status(folder, absent).type() == fs::file_type::not_found)
+      fs::remove_all(record.path(), absent);
+  }
+}
+
+// Checks a commit out in a new folder, without running the repository's hooks. The submodules that the user
+// has checked out become worktrees too, so nothing is fetched. Throws Error.
+void add_worktree(const GitRepository& repository, const std::string& commit, const fs::path& folder) {
+  prune_deleted_worktrees(repository);
+  // --force takes over git's record of a folder that has been emptied.
+  repository.output({"-c", "core.hooksPath=/dev/null", "worktree", "add", "--quiet", "--force", "--force",
+                     "--detach", folder, commit});
+  if (!fs::exists(folder / ".gitmodules")) return;
+  const std::string tree = repository.output({"ls-tree", "-r", "-z", commit});
+  constexpr std::string_view submodule_mark = "160000 commit ";
+  for (std::string_view entry : split(tree, '\0')) {
+    if (!entry.starts_with(submodule_mark)) continue;
+    entry.remove_prefix(submodule_mark.size());
+    const std::string hash(entry.substr(0, entry.find('\t')));
+    const fs::path path = entry.substr(hash.size() + 1);
+    const auto submodule = fs::exists(repository.root() / path / ".git")
+                               ? GitRepository::containing(repository.root() / path)
+                               : std::nullopt;
+    if (submodule && submodule->find(hash)) {
+      add_worktree(*submodule, hash, folder / path);
+    } else {
+      log::warn("the submodule {} stays empty in {}, because your checkout lacks its commit {}; fetch that",
+                path.string(), folder.string(), hash.substr(0, 10));
+    }
+  }
+}
+
+// Removes the folder, if it is there, and git's record of it.
+void remove_worktree(const GitRepository& repository, const fs::path& folder) {
+  if (!fs::exists(folder)) return;
+  // Git refuses a worktree that it does not know, which is then only a folder.
+  repository.run({"worktree", "remove", "--force", "--force", folder});
+  fs::remove_all(folder);
+}
 
 // These are enough for a bisection of a thousand commits.
 constexpr size_t kept_revisions = 12;
@@ -96,7 +146,7 @@ RevisionLocks lock_revisions(const RevisionSettings& settings, const std::vector
   RevisionLocks locks;
   locks.reserve(folders.size());
   for (const fs::path& folder : folders) locks.push_back(lock_for_this_process(folder, false));
-  if (std::ranges::count(locks, nullptr) == 0) return locks;
+  if (!contains(locks, nullptr)) return locks;
   locks.clear();
   if (release_others) release_others();
   for (const fs::path& folder : folders) locks.push_back(lock_for_this_process(folder));
@@ -153,9 +203,9 @@ void RevisionFolder::run_setup_command() const {
 TargetPlace RevisionFolder::find_benchmarks() const {
   const fs::path worktree = folder_ / "source";
   if (const fs::path file = settings_.place().file(); !file.empty()) {
-    const fs::path own = in_worktree(file);
-    if (fs::exists(own)) return TargetPlace(own.parent_path(), own);
-    throw Error("it has no {}", fs::relative(own, worktree).string());
+    const fs::path checked_out = in_worktree(file);
+    if (fs::exists(checked_out)) return TargetPlace(checked_out.parent_path(), checked_out);
+    throw Error("it has no {}", fs::relative(checked_out, worktree).string());
   }
   const fs::path counterpart = in_worktree(settings_.directory);
   const bool is_in_checkout =

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
+#include "util/ranges.hpp"
+
 namespace tunedb {
 namespace {
 
 constexpr double most_share_of_base = 0.1;
 constexpr double change_that_is_wander = 0.01;
 constexpr int steady_turns_needed = 16;
-
-std::string key_of(const State& state) { return state_key(std::to_string(state.subbench), state.point); }
 
 }  // namespace
 
@@ -22,12 +22,10 @@ bool BaseTurns::is_due(const std::vector<State>& states, double now) const {
 }
 
 std::vector<double> BaseTurns::times_in(const std::vector<State>& states) const {
-  std::vector<double> times(states.size());
-  std::ranges::transform(states, times.begin(), [&](const State& state) {
-    const auto found = latest_by_state_.find(key_of(state));
+  return mapped(states, [&](const State& state) {
+    const auto found = latest_by_state_.find(state.key());
     return found == latest_by_state_.end() ? unknown : found->second;
   });
-  return times;
 }
 
 void BaseTurns::add_turn(const std::vector<State>& states, const std::vector<double>& times, double seconds,
@@ -38,7 +36,7 @@ void BaseTurns::add_turn(const std::vector<State>& states, const std::vector<dou
   if (has_moved) change_since_move_ = 0;
   turns_until_steady_ = has_moved ? steady_turns_needed : std::max(0, turns_until_steady_ - 1);
   for (size_t i = 0; i < states.size(); ++i) {
-    if (known(times[i])) latest_by_state_[key_of(states[i])] = times[i];
+    if (known(times[i])) latest_by_state_[states[i].key()] = times[i];
   }
   if (seconds > 0) turn_seconds_ = seconds;
   // The turns of a wandering base are not made up for later.

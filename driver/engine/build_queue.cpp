@@ -4,16 +4,68 @@
 #include <utility>
 
 #include "util/log.hpp"
-#include "util/memory.hpp"
+#include "util/machine.hpp"
 
 namespace tunedb {
 namespace {
+
+// Four cost little more than one, and start CUDA a quarter as often.
+constexpr double smallest_batch = 4;
+// Beyond this the headers are a small part of the compile, and a failure wastes more.
+constexpr double largest_batch = 32;
+// A search starts CUDA up to twice for a batch: for the race, and for the contenders.
+constexpr double smallest_search_batch = 8;
+constexpr double largest_search_batch = 16;
+// More variants than this in one round of compiles add little, since none is chosen knowing the others'
+// results.
+constexpr double useful_search_round = 64;
+// So many more variants add as much as the first one took. Both were measured on CCCL's benchmarks.
+constexpr double variants_per_single_time = 16;
+constexpr double variants_per_single_memory = 16;
+
+// The variants that fit into `allowance`, if the first takes `single`. Unknown figures set no limit.
+double most_within(double allowance, double single, double variants_per_single) {
+  const double most = 1 + (allowance / single - 1) * variants_per_single;
+  return std::isnan(most) ? INFINITY : most;
+}
 
 // This is what nvcc takes for one of CCCL's variants, and is assumed until a compile has been seen.
 constexpr double assumed_compile_memory = 0.7e9;
 constexpr double share_of_memory_for_compiles = 0.8;
 
 }  // namespace
+
+size_t choose_batch_size(const BatchCircumstances& circumstances) {
+  const double jobs = circumstances.jobs;
+  const double search_round =
+      std::min(useful_search_round, circumstances.variants_left / fewest_search_rounds);
+  const double search_batch = std::clamp(search_round / jobs, smallest_search_batch, largest_search_batch);
+  // A batch that the deadline cuts off is lost, so each workload gets time for about three.
+  const double seconds =
+      circumstances.seconds_left / 3 / std::ceil(static_cast<double>(circumstances.workloads) / jobs);
+  const double most = std::max(
+      smallest_batch,
+      std::floor(std::min({circumstances.is_search ? search_batch : largest_batch,
+                           most_within(seconds, circumstances.compile_seconds, variants_per_single_time),
+                           most_within(seconds / jobs, circumstances.run_seconds, 1),
+                           most_within(circumstances.memory_for_compiles / jobs, circumstances.compile_memory,
+                                       variants_per_single_memory)})));
+  const double left = std::clamp(circumstances.variants_left, 1.0, 1e9);
+  // Equal batches in each round of compiles let all cores end together.
+  const double rounds = std::ceil(left / (jobs * most));
+  const double even = circumstances.is_search ? most : std::ceil(left / (jobs * rounds));
+  const double fitting = most_within(circumstances.memory_for_compiles, circumstances.compile_memory,
+                                     variants_per_single_memory);
+  return static_cast<size_t>(std::max(1.0, std::min(std::max(even, smallest_batch), fitting)));
+}
+
+double batch_time_factor(size_t variants) {
+  return 1 + static_cast<double>(variants - 1) / variants_per_single_time;
+}
+
+double batch_memory_factor(size_t variants) {
+  return 1 + static_cast<double>(variants - 1) / variants_per_single_memory;
+}
 
 BuildQueue::BuildQueue(Compiler& compiler, unsigned jobs, std::function<void(const Jobs&)> on_built)
     : compiler_(compiler),
@@ -83,7 +135,7 @@ void BuildQueue::ended(const Jobs& batch, std::vector<BuildResult> results) {
   --running_;
   running_variants_ -= batch.size();
   Jobs done;
-  Jobs starved;
+  Jobs killed;
   for (size_t i = 0; i < batch.size(); ++i) {
     const BuildResult& result = batch[i]->build = std::move(results[i]);
     if (result.kind == BuildResult::Kind::built) {
@@ -92,28 +144,28 @@ void BuildQueue::ended(const Jobs& batch, std::vector<BuildResult> results) {
     }
     if (result.kind == BuildResult::Kind::unbatched) {
       waiting_.push_back({batch[i]});
-    } else if (result.kind == BuildResult::Kind::starved && !batch[i]->was_killed) {
-      starved.push_back(batch[i]);
+    } else if (result.kind == BuildResult::Kind::killed && !batch[i]->was_killed) {
+      killed.push_back(batch[i]);
     } else {
       done.push_back(batch[i]);
     }
   }
-  if (!starved.empty()) make_do_with_less(starved);
+  if (!killed.empty()) lower_parallelism(killed);
   if (!done.empty()) on_built_(done);
 }
 
-void BuildQueue::make_do_with_less(const Jobs& starved) {
-  if (const size_t batch = starved.front()->build.batch; batch > 1) {
+void BuildQueue::lower_parallelism(const Jobs& killed) {
+  if (const size_t batch = killed.front()->build.batch; batch > 1) {
     largest_batch_ = std::min(largest_batch_, batch / 2);
     log::warn("the compiler of {} variants was killed, probably for memory; trying again, with --batch {}",
               batch, largest_batch_);
   } else {
-    for (const JobPointer& job : starved) job->was_killed = true;
+    for (const JobPointer& job : killed) job->was_killed = true;
     jobs_ = std::max(1U, jobs_ / 2);
     log::warn("the compiler of {} was killed, probably for memory; trying again, with -j {}",
-              starved.front()->candidate.label, jobs_);
+              killed.front()->candidate.label, jobs_);
   }
-  waiting_.push_back(starved);
+  waiting_.push_back(killed);
 }
 
 void BuildQueue::cancel_all() {

@@ -1,11 +1,36 @@
 #pragma once
 
+#include <cstddef>
 #include <list>
 
-#include "driver/engine/batch_size.hpp"
 #include "driver/engine/job.hpp"
+#include "model/samples.hpp"
 
 namespace tunedb {
+
+// A search chooses its variants in at least this many rounds, each knowing the results of the one before.
+inline constexpr double fewest_search_rounds = 3;
+
+// What the number of variants in a compile depends on. Most of a compile is headers, so larger batches cost
+// less for each variant, but they take more memory, keep cores idle at the end, and leave a search less to
+// learn from.
+struct BatchCircumstances {
+  unsigned jobs = 1;
+  size_t workloads = 1;
+  double variants_left = 0;  // In all workloads, with those that are being built.
+  bool is_search = false;
+  double seconds_left = INFINITY;
+  double compile_seconds = unknown;  // What one variant takes alone.
+  double run_seconds = unknown;
+  double compile_memory = unknown;  // The bytes that one variant's compile takes alone.
+  double memory_for_compiles = INFINITY;
+};
+
+size_t choose_batch_size(const BatchCircumstances& circumstances);
+
+// The time and the memory that a compile of so many variants takes, in multiples of a single compile's.
+double batch_time_factor(size_t variants);
+double batch_memory_factor(size_t variants);
 
 // Keeps several compilers busy, within the machine's memory. After the machine has killed a compiler, batches
 // are smaller or fewer run at once, and the variants are tried again.
@@ -38,7 +63,7 @@ private:
   void split_first_if_too_large();
   bool may_start(const Jobs& batch) const;
   void ended(const Jobs& batch, std::vector<BuildResult> results);
-  void make_do_with_less(const Jobs& starved);
+  void lower_parallelism(const Jobs& killed);
 
   Compiler& compiler_;
   unsigned jobs_;

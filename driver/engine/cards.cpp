@@ -64,7 +64,7 @@ std::vector<Card> pick(const std::vector<Card>& listed, const std::string& wante
     const auto card = std::ranges::find(listed, parse_integer(trim(number)).value_or(-1), &Card::index);
     if (card == listed.end()) {
       unknown_numbers.emplace_back(number);
-    } else if (std::ranges::count(picked, card->index, &Card::index) == 0) {
+    } else if (!contains(picked, card->index, &Card::index)) {
       picked.push_back(*card);
     }
   }

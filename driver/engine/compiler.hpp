@@ -34,7 +34,7 @@ struct BuildResult {
     built,
     failed,     // The variant itself does not compile.
     timed_out,  // It was built alone, and took longer than the limit.
-    starved,    // The machine ended the compiler, which says nothing about the variant.
+    killed,     // The machine ended the compiler, which says nothing about the variant.
     unbatched,  // The source turned out not to be batchable, so the variant must be asked for again.
   };
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "driver/engine/group_turns.hpp"
+#include "driver/engine/turn_loop.hpp"
 #include "util/log.hpp"
 
 namespace tunedb {

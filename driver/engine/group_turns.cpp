@@ -1,8 +1,8 @@
-#include "driver/engine/group_turns.hpp"
+#include "driver/engine/turn_loop.hpp"
 
 #include <algorithm>
 
-#include "driver/engine/outcome.hpp"
+#include "driver/engine/recorder.hpp"
 #include "model/level.hpp"
 
 namespace tunedb {
@@ -43,8 +43,7 @@ GroupTurns::GroupTurns(Runner& runner, const RunRequest& run, std::map<std::stri
 }
 
 double& GroupTurns::best_speedup(size_t state) {
-  const std::string key = state_key(std::to_string(states_[state].subbench), states_[state].point);
-  return best_speedups_.try_emplace(key, 1).first->second;
+  return best_speedups_.try_emplace(states_[state].key(), 1).first->second;
 }
 
 // A launch of microseconds gets many more samples, which cost nothing and average out the timer's tick.

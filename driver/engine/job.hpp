@@ -5,7 +5,7 @@
 
 namespace tunedb {
 
-// The scheduler's account of one workload: who decides for it, and how much of the time it has had.
+// What the scheduler keeps of one workload: who decides for it, and how much of the time it has had.
 struct WorkloadQueue {
   Policy* policy;
   std::vector<bool> base_failed;      // One for each card.

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "driver/engine/outcome.hpp"
+#include "driver/engine/recorder.hpp"
 #include "util/log.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb {
 namespace {
@@ -83,14 +84,14 @@ void Measurer::set_compiling(bool is_compiling) {
 
 // The workloads share the time equally.
 WorkloadQueue* Measurer::queue_that_wants_turns(const DeviceWorker& worker) const {
-  WorkloadQueue* poorest = nullptr;
+  WorkloadQueue* least_served = nullptr;
   for (WorkloadQueue& queue : queues_) {
     if (queue.policy->variants_left() > 0 || queue.jobs_under_way() > 0) return nullptr;
     if (queue.policy->wants_turns(worker.index) &&
-        (poorest == nullptr || queue.seconds_spent < poorest->seconds_spent))
-      poorest = &queue;
+        (least_served == nullptr || queue.seconds_spent < least_served->seconds_spent))
+      least_served = &queue;
   }
-  return poorest;
+  return least_served;
 }
 
 void Measurer::give_turns(DeviceWorker& worker, WorkloadQueue& queue) {
@@ -137,9 +138,6 @@ std::function<void()> Measurer::next_work(DeviceWorker& worker, double deadline)
 
 Jobs Measurer::take_group(const JobPointer& first, const DueRun& due, double deadline) {
   const Policy& policy = *first->queue->policy;
-  const auto is_same_state = [](const State& a, const State& b) {
-    return a.subbench == b.subbench && a.point == b.point;
-  };
   const GroupRunner* const group_runner = runner_.group_runner();
   Jobs group = {first};
   for (const JobPointer& job : ready_) {
@@ -147,9 +145,7 @@ Jobs Measurer::take_group(const JobPointer& first, const DueRun& due, double dea
         (group_runner != nullptr && !group_runner->can_group(first->build.runnable, job->build.runnable))) {
       continue;
     }
-    const DueRun own = policy.due(job->candidate);
-    if (own.effort == due.effort && std::ranges::equal(own.states, due.states, is_same_state))
-      group.push_back(job);
+    if (policy.due(job->candidate) == due) group.push_back(job);
   }
   const double seconds = std::min(usual_group_seconds, deadline - events_.now());
   const double fitting =
@@ -162,7 +158,7 @@ Jobs Measurer::take_group(const JobPointer& first, const DueRun& due, double dea
   const double groups =
       std::clamp(std::floor(alike / smallest_group), 1.0, std::ceil(alike / std::floor(most)));
   group.resize(static_cast<size_t>(std::ceil(alike / groups)));
-  ready_.remove_if([&](const JobPointer& job) { return std::ranges::count(group, job) > 0; });
+  ready_.remove_if([&](const JobPointer& job) { return contains(group, job); });
   return group;
 }
 
@@ -289,11 +285,11 @@ void Measurer::record_group(DeviceWorker& worker, const Jobs& group, const std::
   Jobs unfinished;
   for (const size_t i : measured) {
     const JobPointer& job = group[i];
-    const auto own = std::ranges::find(stored, job->candidate.label, &Trial::variant);
-    job->is_contender = own != stored.end() && (*own)->is_brief;
-    job->is_build_recorded = job->is_build_recorded || (own != stored.end() && !(*own)->is_brief);
-    if (own != stored.end() && is_failure((*own)->outcome)) {
-      worker.suspect({job, *own});
+    const auto of_job = std::ranges::find(stored, job->candidate.label, &Trial::variant);
+    job->is_contender = of_job != stored.end() && (*of_job)->is_brief;
+    job->is_build_recorded = job->is_build_recorded || (of_job != stored.end() && !(*of_job)->is_brief);
+    if (of_job != stored.end() && is_failure((*of_job)->outcome)) {
+      worker.suspect({job, *of_job});
     } else if (queue.policy->due(job->candidate).states.empty()) {
       job->finish();
     } else {

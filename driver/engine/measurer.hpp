@@ -3,7 +3,7 @@
 #include <list>
 
 #include "driver/engine/device_worker.hpp"
-#include "driver/engine/wrong_outputs.hpp"
+#include "driver/engine/systematic_failures.hpp"
 
 namespace tunedb {
 

@@ -1,4 +1,4 @@
-#include "driver/engine/outcome.hpp"
+#include "driver/engine/recorder.hpp"
 
 #include <algorithm>
 
@@ -35,8 +35,7 @@ void settle_base(const WorkloadResults& results, const Sweep& sweep, TrialRecord
       "base of {} runs out of memory in {}, such as {}; the score leaves those out, and the next run tries "
       "them again",
       title_of(sweep.benchmark, results.workload().point),
-      count_of(static_cast<size_t>(std::ranges::count_if(trial.skips, &Skip::is_failure)), "state"),
-      describe(run_time_part(state)));
+      count_of(count_where(trial.skips, &Skip::is_failure), "state"), describe(run_time_part(state)));
 }
 
 }  // namespace

@@ -43,10 +43,9 @@ public:
     };
     if (narrowing.largest_only && std::ranges::none_of(declared, has_sizes))
       log::note("{} has no axis named Elements, so --largest-only leaves it whole", benchmark);
-    std::vector<std::string> names(declared.size());
-    std::ranges::transform(declared, names.begin(), &Subbench::name);
+    std::vector<std::string> names = mapped(declared, &Subbench::name);
     for (const std::string& name : narrowing.selection.subbenches) {
-      if (std::ranges::count(names, name) == 0) complain("sub-benchmark '" + name + "'", name, names);
+      if (!contains(names, name)) complain("sub-benchmark '" + name + "'", name, names);
     }
   }
 
@@ -121,7 +120,7 @@ private:
     for (size_t i = 0; i < (filter != nullptr ? filter->values.size() : axis.values.size()); ++i) {
       const auto value = filter != nullptr ? resolve(axis, *filter, i) : axis.at(i);
       if (!value || (narrowing_.p0 && is_left_out_by_p0(*value))) continue;
-      if (std::ranges::count(values, *value) == 0) values.push_back(*value);
+      if (!contains(values, *value)) values.push_back(*value);
     }
     if (narrowing_.largest_only && is_size(axis) && !values.empty()) {
       return {std::ranges::max(values, {}, &Coordinate::number)};
@@ -133,7 +132,7 @@ private:
     std::vector<Point> points = subbench.listed_states;
     for (size_t i = 0; i < subbench.axes.size(); ++i) {
       const std::vector<Coordinate> values = values_on(subbench.axes[i]);
-      std::erase_if(points, [&](const Point& point) { return std::ranges::count(values, point[i]) == 0; });
+      std::erase_if(points, [&](const Point& point) { return !contains(values, point[i]); });
     }
     return points;
   }

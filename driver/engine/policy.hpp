@@ -15,13 +15,15 @@ struct Candidate {
 struct DueRun {
   std::vector<State> states;
   Effort effort = Effort::full;
+
+  bool operator==(const DueRun&) const = default;
 };
 
 // Decides what is measured in one workload, from the results so far. The scheduler asks it, and does the
 // building, running and recording.
 class Policy {
 public:
-  explicit Policy(const WorkloadResults& own) : results(own) {}
+  explicit Policy(const WorkloadResults& of_workload) : results(of_workload) {}
   virtual ~Policy() = default;
 
   // The states that base must be measured in on this card before anything else runs there.

@@ -58,8 +58,7 @@ private:
 }  // namespace
 
 void ProcessPerTurn::set_up(const State& state) {
-  while (states_.at(present_).subbench != state.subbench || states_[present_].point != state.point)
-    ++present_;
+  while (states_.at(present_) != state) ++present_;
 }
 
 Turn ProcessPerTurn::take_turn(size_t samples, int core) {

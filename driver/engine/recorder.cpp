@@ -1,14 +1,52 @@
 #include "driver/engine/recorder.hpp"
 
 #include <algorithm>
-#include <chrono>
+#include <set>
 
-#include "analysis/latest.hpp"
+#include "analysis/case.hpp"
 #include "db/forgotten.hpp"
-#include "driver/engine/removed_states.hpp"
+#include "driver/engine/plan.hpp"
+#include "util/process.hpp"
 
 namespace tunedb {
 namespace {
+
+bool has_axes_of(const Subbench& subbench, const Point& state) {
+  return state.size() == subbench.axes.size() &&
+         std::ranges::all_of(state, [&](const Coordinate& c) { return subbench.axis(c.axis) != nullptr; });
+}
+
+bool declares(const Subbench& subbench, const Point& state) {
+  const auto is_same = [&](const Point& listed) { return identity(listed) == identity(state); };
+  if (!subbench.listed_states.empty()) return std::ranges::any_of(subbench.listed_states, is_same);
+  return subbench.declared && has_axes_of(subbench, state) &&
+         std::ranges::all_of(state,
+                             [&](const Coordinate& c) { return subbench.axis(c.axis)->find(c).has_value(); });
+}
+
+// Marks the states that a stored sweep once declared and that `declared` lacks. A state counts again once it
+// is declared again, or is among the `wanted` ones, as -a can make it. Call this before the sweep takes the
+// new declaration.
+void mark_removed_states(Sweep& sweep, const std::vector<Subbench>& declared,
+                         const std::vector<Workload>& wanted) {
+  if (sweep.subbenches == declared && std::ranges::none_of(sweep.states, &State::is_removed)) return;
+  std::set<std::string> wanted_keys;
+  for (const Workload& workload : wanted) {
+    for (const State& state : workload.states)
+      wanted_keys.insert(state_key(declared[state.subbench].name, state.point));
+  }
+  for (State& state : sweep.states) {
+    const Subbench& before = sweep.subbenches[state.subbench];
+    // A sub-benchmark may be listed only on request, as those of --batch-times are.
+    const auto now = std::ranges::find(declared, before.name, &Subbench::name);
+    if (now == declared.end()) continue;
+    if (wanted_keys.contains(state_key(before.name, state.point)) || declares(*now, state.point)) {
+      state.is_removed = false;
+    } else if (declares(before, state.point) || !has_axes_of(*now, state.point)) {
+      state.is_removed = true;
+    }
+  }
+}
 
 constexpr std::string_view no_device = "none";
 
@@ -94,41 +132,42 @@ size_t SweepRecorder::find_or_add(const Sweep& current, const Device& device) {
     return is_same_revision(s, current, device.name) && !s.fingerprint.empty() &&
            s.fingerprint != current.fingerprint;
   };
-  auto own = with_sources(current.fingerprint, device.card);
+  auto on_card = with_sources(current.fingerprint, device.card);
   // CCCL's scripts record neither sources nor card, so what they began is taken to be ours.
-  if (own == sweeps_.end() && std::ranges::none_of(sweeps_, has_other_sources)) own = with_sources("", "");
-  if (own == sweeps_.end()) own = sweeps_.insert(own, current);
-  if (own->fingerprint.empty() || known(current.base_build_time))
-    own->base_build_time = current.base_build_time;
-  own->fingerprint = current.fingerprint;
-  own->arguments = current.arguments;
-  own->last_run = wall_clock();
-  own->device = device;
-  own->maximized.insert(current.maximized.begin(), current.maximized.end());
-  own->source = store_.source();
-  return static_cast<size_t>(own - sweeps_.begin());
+  if (on_card == sweeps_.end() && std::ranges::none_of(sweeps_, has_other_sources))
+    on_card = with_sources("", "");
+  if (on_card == sweeps_.end()) on_card = sweeps_.insert(on_card, current);
+  if (on_card->fingerprint.empty() || known(current.base_build_time))
+    on_card->base_build_time = current.base_build_time;
+  on_card->fingerprint = current.fingerprint;
+  on_card->arguments = current.arguments;
+  on_card->last_run = wall_clock();
+  on_card->device = device;
+  on_card->maximized.insert(current.maximized.begin(), current.maximized.end());
+  on_card->source = store_.source();
+  return static_cast<size_t>(on_card - sweeps_.begin());
 }
 
 const WorkloadResults& SweepRecorder::from_now_on(const Workload& workload) {
-  return partial_accounts_.emplace_back(workload, declared_, Case{&sweep(0), workload.point, {}, goal_});
+  return fresh_workloads_.emplace_back(workload, declared_, Case{&sweep(0), workload.point, {}, goal_});
 }
 
-void SweepRecorder::for_each_account(const Point& workload,
-                                     const std::function<void(WorkloadResults&)>& visit) {
-  for (auto* accounts : {&workloads_, &partial_accounts_}) {
-    for (WorkloadResults& account : *accounts) {
-      if (std::ranges::is_permutation(account.workload().point, workload)) visit(account);
+void SweepRecorder::for_each_results_of(const Point& workload,
+                                        const std::function<void(WorkloadResults&)>& visit) {
+  for (auto* lists : {&workloads_, &fresh_workloads_}) {
+    for (WorkloadResults& results : *lists) {
+      if (std::ranges::is_permutation(results.workload().point, workload)) visit(results);
     }
   }
 }
 
 void SweepRecorder::place(size_t card, const Point& workload, const std::vector<State>& states,
                           Trial& trial) {
-  Sweep& own = sweeps_[sweep_of_card_[card]];
-  trial.workload = own.add_workload(workload);
+  Sweep& of_card = sweeps_[sweep_of_card_[card]];
+  trial.workload = of_card.add_workload(workload);
   const auto renumber = [&](auto& result) {
     const State& state = states[result.state];
-    result.state = own.add_state(own.add_subbench({declared_[state.subbench].name}), state.point);
+    result.state = of_card.add_state(of_card.add_subbench({declared_[state.subbench].name}), state.point);
   };
   std::ranges::for_each(trial.measurements, renumber);
   std::ranges::for_each(trial.skips, renumber);
@@ -136,36 +175,37 @@ void SweepRecorder::place(size_t card, const Point& workload, const std::vector<
 
 std::vector<const Trial*> SweepRecorder::record(size_t card, std::vector<TrialRecord> records) {
   if (records.empty()) return {};
-  Sweep& own = sweeps_[sweep_of_card_[card]];
+  Sweep& of_card = sweeps_[sweep_of_card_[card]];
   const double finished = wall_clock();
-  dependencies_.require_unchanged(own.benchmark);
+  dependencies_.require_unchanged(of_card.benchmark);
   std::vector<Trial> stored;
   store_.transaction([&] {
     store_dependencies();
     for (TrialRecord& record : records) {
-      const size_t known_directions = own.maximized.size();
-      own.maximized.merge(record.maximized);
-      if (own.maximized.size() > known_directions) store_.save(own);
+      const size_t known_directions = of_card.maximized.size();
+      of_card.maximized.merge(record.maximized);
+      if (of_card.maximized.size() > known_directions) store_.save(of_card);
       record.trial.finished = finished;
-      stored.push_back(store_.add(own, std::move(record)));
+      stored.push_back(store_.add(of_card, std::move(record)));
     }
   });
   std::vector<const Trial*> kept;
   for (Trial& one : stored) {
-    const Trial& trial = own.trials.emplace_back(std::move(one));
-    for_each_account(own.workloads[trial.workload],
-                     [&](WorkloadResults& account) { account.add(own, trial); });
+    const Trial& trial = of_card.trials.emplace_back(std::move(one));
+    for_each_results_of(of_card.workloads[trial.workload],
+                        [&](WorkloadResults& results) { results.add(of_card, trial); });
     kept.push_back(&trial);
   }
+  new_trials_ += kept.size();
   return kept;
 }
 
 void SweepRecorder::retract(size_t card, const Trial& failure) {
-  Sweep& own = sweeps_[sweep_of_card_[card]];
+  Sweep& of_card = sweeps_[sweep_of_card_[card]];
   store_.retract(failure);
-  for_each_account(own.workloads[failure.workload],
-                   [&](WorkloadResults& account) { account.remove(failure); });
-  own.trials.remove_if([&](const Trial& trial) { return &trial == &failure; });
+  for_each_results_of(of_card.workloads[failure.workload],
+                      [&](WorkloadResults& results) { results.remove(failure); });
+  of_card.trials.remove_if([&](const Trial& trial) { return &trial == &failure; });
 }
 
 size_t SweepRecorder::withdraw_batches() {
@@ -211,10 +251,6 @@ void record_failed_base_build(Store& store, const BaseBuildError& error, const s
     store.save(current);
     store.add(current, std::move(record));
   });
-}
-
-double wall_clock() {
-  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
 }  // namespace tunedb

@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "db/store.hpp"
 #include "driver/engine/target.hpp"
 #include "driver/engine/workload_results.hpp"
 
@@ -20,10 +21,12 @@ public:
 
   // The benchmark's sweeps of every revision and device.
   const std::vector<Sweep>& sweeps() const { return sweeps_; }
+  // How many trials it has recorded.
+  size_t new_trials() const { return new_trials_; }
   const Sweep& sweep(size_t card) const { return sweeps_[sweep_of_card_[card]]; }
   // All that is known of each workload with these sources and this model of card.
   const std::list<WorkloadResults>& workloads() const { return workloads_; }
-  // A second account of a workload, which gets only what is recorded from now on.
+  // A second WorkloadResults, which gets only what is recorded from now on.
   const WorkloadResults& from_now_on(const Workload& workload);
 
   // Turns a trial's states from indices into `states`, whose sub-benchmarks are those declared, to those of
@@ -50,7 +53,7 @@ public:
 
 private:
   size_t find_or_add(const Sweep& current, const Device& device);
-  void for_each_account(const Point& workload, const std::function<void(WorkloadResults&)>& visit);
+  void for_each_results_of(const Point& workload, const std::function<void(WorkloadResults&)>& visit);
 
   Store& store_;
   DependencyTracker& dependencies_;
@@ -60,7 +63,8 @@ private:
   std::vector<Sweep> sweeps_;
   std::vector<size_t> sweep_of_card_;
   std::list<WorkloadResults> workloads_;
-  std::list<WorkloadResults> partial_accounts_;
+  std::list<WorkloadResults> fresh_workloads_;
+  size_t new_trials_ = 0;
 };
 
 // The goal that a benchmark has now. It outlasts a revision, so it comes from the sweep that was run last.
@@ -70,7 +74,13 @@ StoredGoal goal_among(const std::vector<Sweep>& stored, const Sweep& description
 // `revision`, unless it is empty, replaces the error's.
 void record_failed_base_build(Store& store, const BaseBuildError& error, const std::string& revision = "");
 
-// Seconds since 1970.
-double wall_clock();
+// One line that says what went wrong in a state.
+std::string state_failure_cause(std::string_view reason, const Point& state);
+
+// Compilers quote a variant's own values, so two messages have one cause if they agree without their digits.
+std::string without_digits(std::string message);
+
+// Decides what a run that ended well amounts to, in the light of base's results. Its states are the sweep's.
+void settle_outcome(const WorkloadResults& results, const Sweep& sweep, TrialRecord& record);
 
 }  // namespace tunedb

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/latest.hpp"
 #include "driver/engine/device_worker.hpp"
-#include "driver/engine/spot_check.hpp"
 #include "driver/inputs/dependency_kinds.hpp"
 #include "driver/inputs/environment.hpp"
 #include "util/hash.hpp"
@@ -123,7 +121,7 @@ private:
     std::string& doubt = doubts_[&revision];
     if (revision.has_foreign_results) {
       doubt = "the inputs of some were not recorded";
-    } else if (std::ranges::count(stored, dependency_kind::traced, &Dependency::kind) == 0) {
+    } else if (!contains(stored, dependency_kind::traced, &Dependency::kind)) {
       doubt = "its inputs could not be traced";
     } else if (const Changes changes = tracker_.changed_surroundings(stored); !changes.empty()) {
       doubt = describe_changes(changes);
@@ -146,11 +144,7 @@ private:
   }
 
   bool may_have_same_arguments(const Sweep& sweep) const {
-    const auto inputs_in = [](const std::string& arguments) {
-      std::vector<std::string> words;
-      for (ShellWord& word : shell_words(arguments)) words.push_back(std::move(word.value));
-      return without_sampling_flags(words);
-    };
+    const auto inputs_in = [](const std::string& line) { return without_sampling_flags(shell_values(line)); };
     return !sweep.arguments ||
            inputs_in(*sweep.arguments) == inputs_in(benchmark_.description.arguments.value_or(""));
   }
@@ -195,7 +189,7 @@ private:
         if (sweep.fingerprint != fingerprint) continue;
         is_taken = is_taken || is_here(sweep);
         const Dependencies stored = read_dependencies(store_, sweep.id);
-        if (std::ranges::count(stored, dependency_kind::traced, &Dependency::kind) > 0)
+        if (contains(stored, dependency_kind::traced, &Dependency::kind))
           changes.merge(tracker_.changed_inputs(stored));
       }
       if (!is_taken && changes.empty()) return fingerprint;

@@ -1,5 +1,7 @@
 #include "driver/engine/sampler.hpp"
 
+#include "util/ranges.hpp"
+
 namespace tunedb {
 
 void Turn::add_metrics(const Metrics& values) {
@@ -7,7 +9,7 @@ void Turn::add_metrics(const Metrics& values) {
 }
 
 void Turn::append(const Turn& later) {
-  times.insert(times.end(), later.times.begin(), later.times.end());
+  tunedb::append(times, later.times);
   for (const auto& [name, values] : later.metrics)
     metrics[name].insert(metrics[name].end(), values.begin(), values.end());
   maximized.insert(later.maximized.begin(), later.maximized.end());

@@ -4,9 +4,9 @@
 
 #include "driver/engine/build_queue.hpp"
 #include "driver/engine/measurer.hpp"
-#include "driver/engine/repeated_failure.hpp"
+#include "driver/engine/systematic_failures.hpp"
+#include "util/interrupt.hpp"
 #include "util/log.hpp"
-#include "util/time_limit.hpp"
 
 namespace tunedb {
 namespace {
@@ -89,10 +89,10 @@ private:
       if (measurer_.has_a_card(queue)) open.push_back(&queue);
     }
     while (!open.empty() && builds_.has_room()) {
-      const auto poorest = std::ranges::min_element(open, {}, [](const WorkloadQueue* queue) {
+      const auto least_served = std::ranges::min_element(open, {}, [](const WorkloadQueue* queue) {
         return std::pair(queue->seconds_committed(), queue->jobs_started);
       });
-      if (!start_build(**poorest)) open.erase(poorest);
+      if (!start_build(**least_served)) open.erase(least_served);
     }
   }
 
@@ -158,7 +158,7 @@ private:
         job->was_killed = false;
         job->queue->policy->built(job->candidate);
         measurer_.add(job);
-      } else if (job->build.kind == BuildResult::Kind::starved) {
+      } else if (job->build.kind == BuildResult::Kind::killed) {
         log::error("{} {}: its compiler was killed twice, probably for memory; the next run tries it again",
                    title_of(benchmark_.name(), job->queue->workload()), job->candidate.label);
         job->finish();

@@ -1,4 +1,4 @@
-#include "driver/engine/spot_check.hpp"
+#include "driver/engine/revision.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,6 +6,7 @@
 #include <list>
 
 #include "driver/engine/scheduler.hpp"
+#include "util/ranges.hpp"
 #include "util/scratch_directory.hpp"
 
 namespace tunedb {

@@ -2,15 +2,28 @@
 
 #include <span>
 
-#include "driver/engine/event_loop.hpp"
-#include "driver/engine/options.hpp"
-#include "driver/engine/output_rules.hpp"
+#include "driver/engine/output_comparison.hpp"
+#include "driver/engine/plan.hpp"
 #include "driver/engine/runner.hpp"
 #include "driver/inputs/dependency_tracker.hpp"
+#include "model/space.hpp"
 
 // A target is one way of building and running benchmarks, such as a CMake build directory. The engine knows
-// targets only through this file, benchmark_list.hpp, compiler.hpp and runner.hpp.
+// targets only through this file, compiler.hpp and runner.hpp.
 namespace tunedb {
+
+// The benchmarks of a target, as far as they are known without building anything.
+class BenchmarkList {
+public:
+  virtual ~BenchmarkList() = default;
+  virtual std::vector<std::string> benchmarks() const = 0;
+  // Throws Error, so that a malformed range spoils only its own benchmark.
+  virtual Space space(const std::string& benchmark) const = 0;
+
+  std::string toolkit;
+  std::string revision;
+  bool is_cccl = false;  // Whether the benchmarks are those of a build directory of CCCL.
+};
 
 // A digest of each kernel's machine code, by its architecture, such as "sm_90", and its name.
 using KernelDigests = std::map<std::string, std::map<std::string, std::string>>;

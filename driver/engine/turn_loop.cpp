@@ -11,9 +11,9 @@
 #include "driver/engine/process_per_turn.hpp"
 #include "util/interrupt.hpp"
 #include "util/log.hpp"
-#include "util/memory.hpp"
+#include "util/machine.hpp"
 #include "util/parallel.hpp"
-#include "util/time_limit.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb {
 namespace {
@@ -82,12 +82,12 @@ private:
     while ((!variants.empty() || is_base_due) && !is_suspect(&base())) {
       const RunningPrograms present = take_turns_together(variants);
       const RunningPrograms failed = make_suspects_of_failed(present);
-      alone.insert(alone.end(), failed.begin(), failed.end());
+      append(alone, failed);
       is_base_due = false;
       if (!failed.empty() && !base().is_alone)
         survivors = std::min(survivors, 1 + present.size() - failed.size());
     }
-    alone.insert(alone.end(), variants.begin(), variants.end());
+    append(alone, variants);
     if (!alone.empty() || is_suspect(&base())) {
       take_turns_alone(alone);
       settle_suspects(alone, alone.size() - earlier_suspects, survivors);
@@ -103,8 +103,7 @@ private:
     const RunningPrograms present(waiting.begin(), waiting.begin() + static_cast<ptrdiff_t>(count));
     waiting.erase(waiting.begin(), waiting.begin() + static_cast<ptrdiff_t>(count));
     for (RunningProgram& one : std::span(programs_).subspan(1)) {
-      if (std::ranges::count(present, &one) == 0 && one.sampler &&
-          !one.sampler->starts_a_process_for_each_turn())
+      if (!contains(present, &one) && one.sampler && !one.sampler->starts_a_process_for_each_turn())
         one.sampler.reset();
     }
     take_rounds(present, is_alone);
@@ -113,9 +112,7 @@ private:
 
   // Each process holds its own copy of the input, so base is set up first to show how many fit into memory.
   size_t room_beside_base() {
-    const State& state = *base().program.states[state_];
-    const auto [bytes, is_new] =
-        capacity_.bytes_by_state.try_emplace(state_key(std::to_string(state.subbench), state.point));
+    const auto [bytes, is_new] = capacity_.bytes_by_state.try_emplace(base().program.states[state_]->key());
     if (is_new) {
       set_up({&base()}, false);
       if (base().is_in_state) bytes->second = base().sampler->resident_bytes();
@@ -163,14 +160,14 @@ private:
   // `survivors` is the fewest processes that worked side by side while the new suspects failed.
   void settle_suspects(const RunningPrograms& suspects, size_t new_suspects, size_t survivors) {
     const bool was_base_suspect = std::exchange(base().program.is_suspect, false);
-    bool has_culprit = result_of(base()).failure.has_value();
+    bool has_failure_counted = result_of(base()).failure.has_value();
     for (RunningProgram* one : suspects) {
       if (!result_of(*one).failure) continue;
-      one->has_failed = has_culprit = true;
+      one->has_failed = has_failure_counted = true;
       one->program.is_suspect = false;
     }
     // Under MPS one program's fault reaches the others, which says nothing of how many fit.
-    if (has_culprit || has_seen_wrong_output_ || survivors == SIZE_MAX || !keeps_processes_) return;
+    if (has_failure_counted || has_seen_wrong_output_ || survivors == SIZE_MAX || !keeps_processes_) return;
     capacity_.cleared_suspects += new_suspects;
     if (capacity_.cleared_suspects < cleared_suspects_that_show_crowding) return;
     capacity_.cleared_suspects = 0;

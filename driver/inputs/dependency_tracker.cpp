@@ -398,9 +398,9 @@ std::vector<std::string> without_sampling_flags(const std::vector<std::string>& 
                                 "--benchmark_repetitions"};
   std::vector<std::string> kept;
   for (size_t i = 0; i < arguments.size(); ++i) {
-    if (std::ranges::count(with_value, arguments[i]) > 0) {
+    if (contains(with_value, arguments[i])) {
       ++i;
-    } else if (std::ranges::count(alone, arguments[i].substr(0, arguments[i].find('='))) == 0) {
+    } else if (!contains(alone, arguments[i].substr(0, arguments[i].find('=')))) {
       kept.push_back(arguments[i]);
     }
   }

@@ -7,7 +7,6 @@
 #include "driver/inputs/file_contents.hpp"
 #include "driver/inputs/file_roles.hpp"
 #include "driver/inputs/trace.hpp"
-#include "driver/inputs/trace_schedule.hpp"
 
 namespace tunedb {
 

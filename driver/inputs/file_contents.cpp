@@ -5,7 +5,6 @@
 
 #include <chrono>
 
-#include "util/file_state.hpp"
 #include "util/hash.hpp"
 
 namespace tunedb {

@@ -12,7 +12,7 @@ namespace tunedb {
 namespace {
 
 bool is_among(std::string_view text, std::initializer_list<std::string_view> all) {
-  return std::ranges::find(all, text) != all.end();
+  return contains(all, text);
 }
 
 bool is_there(const fs::path& path) {

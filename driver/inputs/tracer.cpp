@@ -14,7 +14,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -24,8 +23,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "util/file_state.hpp"
-#include "util/spawn.hpp"
+#include "util/process.hpp"
 
 namespace tunedb {
 namespace {

@@ -71,13 +71,8 @@ public:
                most_samples_in_a_process(state) != most_samples_in_a_process(*rows_.front().front().state)) {
       return false;
     }
-    const auto row =
-        static_cast<size_t>(std::ranges::find_if(programs.front().states,
-                                                 [&](const auto& other) {
-                                                   return other->subbench == first.state.subbench &&
-                                                          other->point == first.state.point;
-                                                 }) -
-                            programs.front().states.begin());
+    const auto& states = programs.front().states;
+    const auto row = index_of(states, std::optional(first.state));
     if (row == most_states_in_a_process) return false;
     const size_t column = step_ == Step::pair ? column_of(state.cmp) : 0;
     rows_.resize(std::max(rows_.size(), row + 1));

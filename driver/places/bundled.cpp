@@ -27,7 +27,7 @@ fs::path own_executable() { return fs::weakly_canonical(own_program()); }
 void configure_bundled(const fs::path& directory, const std::vector<std::string>& cmake_arguments) {
   Command command{
       {"cmake", "-S", bundled_folder("bench_variants"), "-B", fs::absolute(directory), "-G", "Ninja"}};
-  command.arguments.insert(command.arguments.end(), cmake_arguments.begin(), cmake_arguments.end());
+  append(command.arguments, cmake_arguments);
   log::status_line("configuring " + directory.string());
   const Exit exit = run_process(command);
   log::status_line("");
@@ -43,7 +43,7 @@ void copy_example(const std::string& name, const fs::path& directory) {
     if (entry.is_directory()) names.push_back(entry.path().filename());
   }
   std::ranges::sort(names);
-  if (std::ranges::count(names, name) == 0)
+  if (!contains(names, name))
     throw UsageError("there is no example '{}'; choose among {}", one_line(name), join(names, ", "));
   for (const fs::directory_entry& entry : fs::directory_iterator(examples / name)) {
     if (const fs::path taken = directory / entry.path().filename(); fs::exists(taken))

@@ -1,7 +1,8 @@
 #include "driver/places/target_place.hpp"
 
+#include "driver/targets/cmake/cache_settings.hpp"
 #include "driver/targets/cmake/cmake_target.hpp"
-#include "driver/targets/cmake/regenerate.hpp"
+#include "driver/targets/cmake/registry.hpp"
 #include "driver/targets/command/command_target.hpp"
 #include "driver/targets/python/python_target.hpp"
 #include "util/text.hpp"
@@ -43,14 +44,8 @@ std::unique_ptr<Target> TargetPlace::open(const MeasuringOptions& options) const
 }
 
 fs::path TargetPlace::source_folder() const {
-  if (!file_.empty()) return fs::absolute(file_).parent_path();
-  constexpr std::string_view entry = "CMAKE_HOME_DIRECTORY:INTERNAL=";
-  const fs::path cache_file = directory_ / "CMakeCache.txt";
-  const std::string cache = fs::exists(cache_file) ? read_file(cache_file) : "";
-  for (const std::string_view line : split(cache, '\n')) {
-    if (line.starts_with(entry)) return line.substr(entry.size());
-  }
-  return {};
+  return file_.empty() ? fs::path(cached_value(directory_, "CMAKE_HOME_DIRECTORY"))
+                       : fs::absolute(file_).parent_path();
 }
 
 }  // namespace tunedb

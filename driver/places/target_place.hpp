@@ -1,6 +1,5 @@
 #pragma once
 
-#include "driver/engine/benchmark_list.hpp"
 #include "driver/engine/target.hpp"
 
 namespace tunedb {

@@ -15,7 +15,7 @@ constexpr size_t fewest_complete_variants = 5;
 
 // The seconds that it took to learn roughly how good a variant is. The samples beyond a race's are left out,
 // since only good variants get them.
-double price_of(const Attempts& attempts) {
+double seconds_to_try(const Attempts& attempts) {
   constexpr double samples_in_race = 8;
   const Trial& trial = *attempts.front().trial;
   const double samples = trial.measurements.empty() ? 0 : trial.measurements.front().count;
@@ -84,20 +84,20 @@ void SweepPolicy::load_stored_results() {
                     [](const Attempts* attempts) { return attempts->front().trial->locator; });
   for (const Attempts* attempts : in_measured_order) {
     const VariantResult standing = results.baseline().standing(*attempts);
-    const bool is_ours = is_ours_to_finish(standing.variant);
+    const bool is_in_share = may_finish(standing.variant);
     // What is no longer declared uses none of the budget, but still shows the strategy where good variants
     // lie.
-    if (!is_ours && !eligibility_.is_declared(standing.variant)) {
+    if (!is_in_share && !eligibility_.is_declared(standing.variant)) {
       report_to_strategy(standing, *attempts);
       continue;
     }
-    if (is_ours) --source_.size;
+    if (is_in_share) --source_.size;
     if (standing.outcome == Outcome::duplicate) {
       ++counts_.duplicates;
       continue;
     }
     ++variants_;
-    if (is_ours && is_unfinished(standing)) {
+    if (is_in_share && is_unfinished(standing)) {
       unfinished_.push_back({*space_.variant(standing.variant), std::string(standing.variant)});
     } else {
       account_for(standing);
@@ -106,7 +106,7 @@ void SweepPolicy::load_stored_results() {
   resume_wrongly_dropped();
 }
 
-bool SweepPolicy::is_ours_to_finish(std::string_view label) const {
+bool SweepPolicy::may_finish(std::string_view label) const {
   const std::optional<Variant> variant = space_.variant(label);
   // A label that is spelled otherwise now would be stored as another variant.
   return variant && variant != base_variant_ && source_.is_in_share(*variant) &&
@@ -133,7 +133,7 @@ bool SweepPolicy::is_unfinished(const VariantResult& standing) const {
   const bool had_wrong_output =
       !latest_of(results.as_case().attempts(standing.variant)).trial->check_note.empty();
   if (is_failure(standing.outcome) && !rules_.retries_failed &&
-      !(rules_.retries_wrong_outputs && had_wrong_output))
+      !(rules_.has_given_tolerance && had_wrong_output))
     return false;
   if (standing.fit == Fit::breaks_requirement) return false;
   if (standing.outcome == Outcome::dropped && !rules_.completes_dropped) return false;
@@ -191,7 +191,7 @@ double SweepPolicy::estimated_score(const VariantResult& standing, const Attempt
 
 void SweepPolicy::remember_dropped(const VariantResult& standing, double score) {
   const bool could_return = standing.fit == Fit::meets && (known(score) || rules_.per_state);
-  if (!rules_.races || !could_return || !is_ours_to_finish(standing.variant)) return;
+  if (!rules_.races || !could_return || !may_finish(standing.variant)) return;
   dropped_.emplace(std::fmax(0, score),
                    Candidate{*space_.variant(standing.variant), std::string(standing.variant)});
 }
@@ -200,7 +200,7 @@ void SweepPolicy::report_to_strategy(const VariantResult& standing, const Attemp
   const std::optional<Variant> variant = space_.variant(standing.variant);
   if (!source_.strategy || !variant || variant == base_variant_) return;
   tell_strategy(*variant, estimated_score(standing, attempts), attempts);
-  source_.strategy->tell_price(*variant, price_of(attempts));
+  source_.strategy->tell_seconds(*variant, seconds_to_try(attempts));
   while (const auto duplicate = duplicates_.extract(std::string(standing.variant)))
     tell_strategy(duplicate.mapped(), estimated_score(standing, attempts), attempts);
 }

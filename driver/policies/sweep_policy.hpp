@@ -6,7 +6,6 @@
 #include "analysis/eligibility.hpp"
 #include "driver/engine/policy.hpp"
 #include "driver/policies/race.hpp"
-#include "driver/policies/state_leaders.hpp"
 #include "driver/search/strategy.hpp"
 
 namespace tunedb {
@@ -15,7 +14,7 @@ namespace tunedb {
 struct SweepRules {
   unsigned repeats = 1;
   bool retries_failed = false;
-  bool retries_wrong_outputs = false;  // The user has given a tolerance, by which they may be right.
+  bool has_given_tolerance = false;  // Variants whose output was wrong may then be right.
   bool races = false;  // A new variant is measured in full only if a few samples leave it a chance.
   bool completes_dropped = true;
   bool per_state = false;           // The best variant of each state is wanted, and not only the best score.
@@ -72,7 +71,7 @@ private:
   void load_stored_results();
   void resume_wrongly_dropped();
   bool is_unfinished(const VariantResult& standing) const;
-  bool is_ours_to_finish(std::string_view label) const;
+  bool may_finish(std::string_view label) const;
   bool is_contender(const std::string& label) const;
   bool is_known(const Variant& variant) const;
   // Records a variant that is the same program as an earlier one, and says whether it was.

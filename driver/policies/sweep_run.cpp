@@ -1,16 +1,80 @@
 #include "driver/policies/sweep_run.hpp"
 
 #include <algorithm>
+#include <list>
 
 #include "driver/engine/scheduler.hpp"
-#include "driver/policies/progress.hpp"
 #include "driver/search/allowed.hpp"
 #include "util/hash.hpp"
 #include "util/log.hpp"
+#include "util/process.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
 namespace {
+
+// A sweep measures every variant whatever the goal, so its fastest may be one that the goal rules out.
+bool has_best_to_show(const SweepPolicy& policy) {
+  const Case& one = policy.results.as_case();
+  return policy.best().is_ranked() && (one.stored_goal().is_plain() || !one.goal.is_plain());
+}
+
+// Tells how a benchmark's sweep is going.
+class Progress {
+public:
+  Progress(std::string benchmark, const std::list<SweepPolicy>& policies, double total)
+      : benchmark_(std::move(benchmark)), policies_(policies), total_(total) {}
+
+  // The status line of a terminal.
+  void draw(double deadline) const;
+  // A line for each workload that has variants.
+  std::vector<std::string> summary() const;
+
+private:
+  std::string benchmark_;
+  const std::list<SweepPolicy>& policies_;
+  double total_;
+  double start_ = monotonic_seconds();
+};
+
+void Progress::draw(double deadline) const {
+  if (!log::has_status_line()) return;
+  SweepPolicy::Counts sum;
+  VariantResult best;
+  for (const SweepPolicy& policy : policies_) {
+    sum.done += policy.counts().done;
+    sum.failed += policy.counts().failed;
+    sum.done_now += policy.counts().done_now;
+    if (has_best_to_show(policy) && !(policy.best().score <= best.score)) best = policy.best();
+  }
+  const double now = monotonic_seconds();
+  const double total = std::max(total_, static_cast<double>(sum.done));
+  const double left = std::fmin(deadline - now, (total - static_cast<double>(sum.done)) * (now - start_) /
+                                                    static_cast<double>(sum.done_now));
+  std::string line =
+      fmt::format("{}/{}, {} failed", sum.done,
+                  total < 1e9 ? fmt::format("{:.0f}", total) : fmt::format("{:.2g}", total), sum.failed);
+  if (known(left)) line += ", " + format_duration(std::max(0.0, std::round(left))) + " left";
+  if (best.is_ranked()) line += fmt::format(", best {:.3f} {}", best.score, best.variant);
+  log::status_line(line + "  " + benchmark_);
+}
+
+std::vector<std::string> Progress::summary() const {
+  std::vector<std::string> lines;
+  for (const SweepPolicy& policy : policies_) {
+    const SweepPolicy::Counts& counts = policy.counts();
+    if (counts.done == 0) continue;
+    std::string line = fmt::format("{}: {}, {} new", title_of(benchmark_, policy.results.workload().point),
+                                   count_of(counts.done, "variant"), counts.done_now);
+    if (counts.failed > 0) line += fmt::format(", {} failed", counts.failed);
+    if (counts.ruled_out > 0) line += fmt::format(", {} ruled out", counts.ruled_out);
+    if (counts.dropped > 0) line += fmt::format(", {} dropped", counts.dropped);
+    if (has_best_to_show(policy))
+      line += fmt::format("; best {} at {:.3f}", policy.best().variant, policy.best().score);
+    lines.push_back(line);
+  }
+  return lines;
+}
 
 constexpr size_t most_hints = 8;
 // How often a workload tries the best of another that is searched beside it.
@@ -19,11 +83,12 @@ constexpr size_t variants_between_exchanges = 10;
 // A coordinate that differs counts 1, or less if it is a number within a factor of 64.
 double distance_between(const Point& one, const Point& other) {
   double distance = 0;
-  for (const Coordinate& own : one) {
-    const auto theirs = std::ranges::find(other, own.axis, &Coordinate::axis);
-    if (theirs != other.end() && *theirs == own) continue;
-    const double ratio =
-        theirs == other.end() ? unknown : own.number().value_or(unknown) / theirs->number().value_or(unknown);
+  for (const Coordinate& coordinate : one) {
+    const auto theirs = std::ranges::find(other, coordinate.axis, &Coordinate::axis);
+    if (theirs != other.end() && *theirs == coordinate) continue;
+    const double ratio = theirs == other.end()
+                             ? unknown
+                             : coordinate.number().value_or(unknown) / theirs->number().value_or(unknown);
     distance += std::fmin(1, std::abs(std::log2(ratio)) / 6);
   }
   return distance;
@@ -45,7 +110,7 @@ std::vector<Variant> hints_for(const PreparedBenchmark& prepared, const Point& w
   std::ranges::sort(found);
   std::vector<Variant> hints;
   for (const auto& [place, distance, score, variant] : found) {
-    if (hints.size() < most_hints && std::ranges::count(hints, variant) == 0) hints.push_back(variant);
+    if (hints.size() < most_hints && !contains(hints, variant)) hints.push_back(variant);
   }
   return hints;
 }
@@ -262,7 +327,7 @@ std::vector<std::string> run_sweep(
   const Progress progress(prepared.name(), run.policies(), total);
   work_through(prepared, policies, limits, [&] {
     limits.deadline =
-        plan.deadline - seconds_for_verifying(prepared, plan.runs_kept_back, plan.deadline - start);
+        plan.deadline - seconds_for_verifying(prepared, plan.measurements_kept_back, plan.deadline - start);
     progress.draw(limits.deadline);
   });
   log::status_line("");

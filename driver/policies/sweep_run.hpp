@@ -14,10 +14,11 @@ struct SweepPlan {
   std::function<bool(const Variant&)> allows;  // If it is set, it narrows the space as a condition does.
   // A search starts from the winners of other workloads, and builds little ahead of its results.
   bool is_search = false;
+  bool is_quiet = false;  // Verified scores are then not printed, as beside the output of a Triton program.
   uint64_t seed = 0;
   Shard shard;
   double deadline = INFINITY;
-  size_t runs_kept_back = 0;  // for each workload: the deadline leaves time for so many more
+  size_t measurements_kept_back = 0;  // for each workload: the deadline leaves time for so many more
 };
 
 // Measures base and the variants that the plan picks, in every workload, and tells of each as it is done.

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "driver/engine/scheduler.hpp"
-#include "driver/paired/paired_trials.hpp"
+#include "driver/paired/paired_results.hpp"
 #include "util/log.hpp"
 
 namespace tunedb {
@@ -11,7 +11,7 @@ namespace {
 
 // A compiler that the machine has killed says nothing about the variant.
 bool has_build_result(const Finalist& finalist) {
-  return finalist.build && finalist.build->kind != BuildResult::Kind::starved && !finalist.states.empty();
+  return finalist.build && finalist.build->kind != BuildResult::Kind::killed && !finalist.states.empty();
 }
 
 }  // namespace

@@ -1,10 +1,12 @@
 #include "driver/policies/verify_run.hpp"
 
 #include <algorithm>
+#include <tuple>
 
-#include "driver/paired/paired_trials.hpp"
+#include "analysis/eligibility.hpp"
 #include "driver/policies/verify_policy.hpp"
 #include "util/log.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb {
 namespace {
@@ -40,9 +42,8 @@ public:
 
 private:
   void check_outputs(const Workload& workload) {
-    std::vector<Variant> variants(policy.finalists.size());
-    std::ranges::transform(policy.finalists, variants.begin(),
-                           [](const Finalist& one) { return one.candidate.variant; });
+    std::vector<Variant> variants =
+        mapped(policy.finalists, [](const Finalist& one) { return one.candidate.variant; });
     std::vector<OutputVerdict> verdicts =
         prepared_.target.check_outputs(workload, variants, prepared_.cards.front());
     for (size_t i = 0; i < verdicts.size(); ++i) policy.finalists[i].output = std::move(verdicts[i]);
@@ -64,10 +65,7 @@ private:
       const bool fails_everywhere =
           std::ranges::all_of(states, [](const PairedState& s) { return s.ref.failure.has_value(); });
       for (const PairedState& state : states) {
-        const auto is_same = [&](const State& s) {
-          return s.subbench == state.ref.state.subbench && s.point == state.point;
-        };
-        if (state.ref.failure && (fails_everywhere || std::ranges::any_of(proven_states_, is_same)))
+        if (state.ref.failure && (fails_everywhere || contains(proven_states_, state.ref.state)))
           return state.ref.failure->what();
       }
     }
@@ -147,6 +145,39 @@ private:
 };
 
 }  // namespace
+
+std::vector<Variant> leaders_in(const WorkloadResults& results, size_t count,
+                                const std::vector<std::string>& conditions) {
+  const Case& one = results.as_case();
+  const Baseline& baseline = results.baseline();
+  const Space space = one.space().value_or(Space());
+  const Eligibility eligibility(one, conditions);
+  // Whether it is ranked, whether its geometric mean beats base, as a winner's must, and its score.
+  using Merit = std::tuple<bool, bool, double>;
+  std::vector<std::pair<Merit, Variant>> found;
+  for (const auto& [label, attempts] : one.variants) {
+    const std::optional<Variant> variant = space.variant(label);
+    if (!variant || !eligibility.may_win(baseline, attempts)) continue;
+    const bool is_ranked = baseline.standing(attempts).is_ranked();
+    const bool has_skipped_a_state = !is_ranked && latest_of(attempts).trial->outcome != Outcome::ok;
+    const Score score = baseline.score(baseline.speedups(attempts));
+    if (known(score.score) && !has_skipped_a_state)
+      found.emplace_back(Merit(is_ranked, score.geometric > 1, score.score), *variant);
+  }
+  std::ranges::sort(found, std::greater());
+  std::vector<Variant> leaders(std::min(count, found.size()));
+  for (size_t i = 0; i < leaders.size(); ++i) leaders[i] = found[i].second;
+  // Among listed variants, a near-tie goes to the first label, so that one must be verified too.
+  if (space.listed.empty() || leaders.empty()) return leaders;
+  Variant first = leaders.front();
+  for (size_t i = 0;
+       i < found.size() && std::get<2>(found[i].first) * (1 + near_tie) > std::get<2>(found.front().first);
+       ++i) {
+    if (space.label(found[i].second) < space.label(first)) first = found[i].second;
+  }
+  if (!contains(leaders, first)) leaders.back() = first;
+  return leaders;
+}
 
 std::list<VerifiedWorkload> run_verification(
     const PreparedBenchmark& prepared, PairedRules rules,

@@ -1,9 +1,16 @@
 #pragma once
 
+#include "analysis/dispatch/table.hpp"
 #include "driver/engine/prepared_benchmark.hpp"
+#include "driver/engine/workload_results.hpp"
 #include "driver/paired/paired_results.hpp"
 
 namespace tunedb {
+
+// The best `count` variants of a workload that may win, base aside. After the ranked ones come those that a
+// narrower sweep measured, by the states that they have.
+std::vector<Variant> leaders_in(const WorkloadResults& results, size_t count,
+                                const std::vector<std::string>& conditions = {});
 
 inline constexpr unsigned default_repeats = 3;
 
@@ -34,5 +41,13 @@ std::list<VerifiedWorkload> run_verification(
     const PreparedBenchmark& prepared, PairedRules rules,
     const std::function<std::vector<Variant>(const WorkloadResults&)>& choose,
     VerifiedStates states = VerifiedStates::all_selected);
+
+// Makes the table of a benchmark from these sweeps.
+using TableOfSweeps = std::function<std::optional<dispatch::Table>(const std::vector<Sweep>&)>;
+
+// Verifies the variants of a benchmark's table on the prepared model of device, and then locates the
+// crossovers between them. Either may change the table, so it goes on until the table needs nothing more, for
+// a few passes at most. What is stored already is not measured again. Throws Error.
+void refine_table(const PreparedBenchmark& prepared, const TableOfSweeps& table_of);
 
 }  // namespace tunedb

@@ -73,7 +73,7 @@ bool was_killed(const Exit& exit) {
                              [&](int signal) { return exit.signal == signal || exit.code == 128 + signal; });
 }
 
-bool was_starved(const Exit& exit) {
+bool was_compiler_killed(const Exit& exit) {
   if (exit.succeeded() || exit.timed_out) return false;
   return was_killed(exit) ||
          says_any(exit, {"Killed signal terminated", "Terminated signal terminated", "died due to signal 15",

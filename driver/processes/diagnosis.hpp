@@ -10,13 +10,13 @@ namespace tunedb {
 
 // One line: the compiler's first error.
 std::string build_failure_cause(const Exit& exit);
-// One line: how it ended, and its last words.
+// One line: how it ended, and the last line that it printed.
 std::string run_failure_cause(const Exit& exit);
 
 // The machine or a batch system ended it, which says nothing about the variant.
 bool was_killed(const Exit& exit);
 // The same of a compiler, which may only report that of a child, or say that it lacks memory.
-bool was_starved(const Exit& exit);
+bool was_compiler_killed(const Exit& exit);
 bool found_no_device(const Exit& exit);
 // This judges the reason that NVBench gives for a skipped state.
 bool lacks_device_memory(std::string_view reason);

@@ -4,7 +4,7 @@
 #include <future>
 #include <thread>
 
-#include "util/time_limit.hpp"
+#include "util/interrupt.hpp"
 
 namespace tunedb {
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <stop_token>
 
-#include "driver/engine/event_loop.hpp"
+#include "driver/engine/runner.hpp"
 #include "util/process.hpp"
 
 namespace tunedb {

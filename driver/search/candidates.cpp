@@ -4,13 +4,12 @@
 #include <bit>
 
 #include "driver/search/features.hpp"
-#include "driver/search/variant_set.hpp"
 
 namespace tunedb {
 namespace {
 
-constexpr size_t strangers = 64;  // drawn from the whole domain
-constexpr size_t mutants = 64;
+constexpr size_t random_draws = 64;  // drawn from the whole domain
+constexpr size_t multiple_changes = 64;
 constexpr size_t runners_up = 32;
 constexpr size_t climbs = 4;
 // Enough for a domain that allows one combination in a few hundred.
@@ -92,9 +91,10 @@ void CandidateSearch::offer_neighbours(Round& round, const Variant& centre) {
 }
 
 // Changing several parameters at once follows ridges and constraints that no single change can.
-void CandidateSearch::offer_mutants(Round& round, std::span<const Variant> leaders) {
+void CandidateSearch::offer_multiple_changes(Round& round, std::span<const Variant> leaders) {
   Variant variant;
-  for (size_t tries = 0, offered = 0; offered < mutants && tries < mutants * tries_per_draw; ++tries) {
+  for (size_t tries = 0, offered = 0; offered < multiple_changes && tries < multiple_changes * tries_per_draw;
+       ++tries) {
     variant = leaders[below(1 + below(leaders.size()))];
     for (uint64_t changes = 2 + below(2); changes > 0; --changes) {
       const size_t i = below(variant.size());
@@ -104,9 +104,10 @@ void CandidateSearch::offer_mutants(Round& round, std::span<const Variant> leade
   }
 }
 
-void CandidateSearch::offer_strangers(Round& round) {
+void CandidateSearch::offer_random_draws(Round& round) {
   Variant variant(parameters_.size());
-  for (size_t tries = 0, offered = 0; offered < strangers && tries < strangers * tries_per_draw; ++tries) {
+  for (size_t tries = 0, offered = 0; offered < random_draws && tries < random_draws * tries_per_draw;
+       ++tries) {
     for (size_t i = 0; i < variant.size(); ++i) variant[i] = parameters_[i].at(below(parameters_[i].size()));
     offered += round.offer(listed_ ? (*listed_)[below(listed_->size())] : variant) ? 1 : 0;
   }
@@ -115,11 +116,11 @@ void CandidateSearch::offer_strangers(Round& round) {
 std::optional<Variant> CandidateSearch::best(std::span<const Variant> leaders, const Rating& rate) {
   Round round(is_open_);
   for (const Variant& variant : runners_up_) round.offer(variant);
-  offer_strangers(round);
+  offer_random_draws(round);
   if (!leaders.empty()) {
     offer_neighbours(round, leaders.front());
     offer_neighbours(round, leaders[below(leaders.size())]);
-    offer_mutants(round, leaders);
+    offer_multiple_changes(round, leaders);
   }
   for (size_t climb = 0; climb < climbs; ++climb) {
     auto& ranked = round.rank(rate);
@@ -136,7 +137,7 @@ std::optional<Variant> CandidateSearch::best(std::span<const Variant> leaders, c
 
 std::optional<Variant> CandidateSearch::best_of_random(const Rating& rate) {
   Round round(is_open_);
-  offer_strangers(round);
+  offer_random_draws(round);
   const auto& ranked = round.rank(rate);
   if (ranked.empty()) return std::nullopt;
   return ranked.front().variant;

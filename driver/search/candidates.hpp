@@ -30,8 +30,8 @@ private:
   uint64_t below(uint64_t count) { return random_() % count; }
   int64_t other_value(size_t parameter, int64_t value);
   void offer_neighbours(Round& round, const Variant& centre);
-  void offer_mutants(Round& round, std::span<const Variant> leaders);
-  void offer_strangers(Round& round);
+  void offer_multiple_changes(Round& round, std::span<const Variant> leaders);
+  void offer_random_draws(Round& round);
 
   std::vector<ParameterCodes> parameters_;
   std::shared_ptr<const std::vector<Variant>> listed_;

@@ -1,17 +1,106 @@
 #include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <optional>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "driver/search/candidates.hpp"
-#include "driver/search/evidence.hpp"
+#include "driver/search/domain.hpp"
 #include "driver/search/gaussian_process.hpp"
 #include "driver/search/limit_model.hpp"
 #include "driver/search/strategy.hpp"
-#include "driver/search/variant_set.hpp"
 #include "model/samples.hpp"
+#include "model/space.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb {
 namespace {
+
+// What the model learns from: some variants, the best first, and a loss for each.
+struct TrainingSet {
+  std::vector<Variant> variants;
+  std::vector<double> losses;
+  size_t successes = 0;           // the failures come after these
+  std::vector<Variant> eligible;  // The successes that are not ruled out, the best first.
+
+  double loss_range() const { return losses.empty() ? 0 : losses.back() - losses.front(); }
+};
+
+// The results that a strategy was told.
+class Evidence {
+public:
+  // A cost that is not a positive number counts as a failure.
+  void add(const Variant& variant, std::optional<double> cost);
+  // Replaces the cost of a variant that was added before.
+  void correct(const Variant& variant, std::optional<double> cost);
+  // Marks a variant that was added as one that cannot win, whatever its cost.
+  void rule_out(const Variant& variant);
+  size_t size() const { return results_.size(); }
+  // Of more than `limit` results, takes the best that can win and the latest in equal parts.
+  TrainingSet training_set(size_t limit) const;
+
+private:
+  struct Result {
+    Variant variant;
+    double log_cost = 0;  // infinite for a failure
+    bool is_ruled_out = false;
+  };
+
+  std::vector<Result> results_;
+};
+
+// Costs closer than this are less than a whole rank apart, or noise on a plateau would look like a landscape.
+constexpr double resolution = 0.002;
+// Keeps the logarithm from making a spike of the best result.
+constexpr double first_rank = 5;
+
+void Evidence::add(const Variant& variant, std::optional<double> cost) {
+  results_.push_back({variant, cost && *cost > 0 ? std::log(*cost) : HUGE_VAL});
+}
+
+void Evidence::correct(const Variant& variant, std::optional<double> cost) {
+  const auto earlier = std::ranges::find(results_.rbegin(), results_.rend(), variant, &Result::variant);
+  if (earlier != results_.rend()) results_.erase(std::prev(earlier.base()));
+  add(variant, cost);
+}
+
+void Evidence::rule_out(const Variant& variant) {
+  const auto latest = std::ranges::find(results_.rbegin(), results_.rend(), variant, &Result::variant);
+  if (latest != results_.rend()) latest->is_ruled_out = true;
+}
+
+// A loss is the logarithm of a rank: how slow the slow variants are matters little, the order of the best
+// much.
+TrainingSet Evidence::training_set(size_t limit) const {
+  const auto by_cost = [&](size_t index) { return std::pair(results_[index].log_cost, index); };
+  std::vector<size_t> chosen(results_.size());
+  std::iota(chosen.begin(), chosen.end(), 0);
+  if (chosen.size() > limit) {
+    const auto middle = chosen.begin() + static_cast<ptrdiff_t>(limit / 2);
+    std::ranges::nth_element(chosen, middle, {}, [&](size_t index) {
+      return std::pair(results_[index].is_ruled_out, by_cost(index));
+    });
+    std::nth_element(middle, chosen.begin() + static_cast<ptrdiff_t>(limit), chosen.end(), std::greater{});
+    chosen.resize(limit);
+  }
+  std::ranges::sort(chosen, {}, by_cost);
+
+  TrainingSet training_set;
+  double rank = first_rank;
+  for (size_t i = 0; i < chosen.size(); ++i) {
+    const Result& result = results_[chosen[i]];
+    const double previous = results_[chosen[i > 0 ? i - 1 : 0]].log_cost;
+    if (result.log_cost > previous) rank += std::min((result.log_cost - previous) / resolution, 1.0);
+    training_set.variants.push_back(result.variant);
+    training_set.losses.push_back(std::log(rank));
+    training_set.successes += std::isfinite(result.log_cost) ? 1 : 0;
+    if (std::isfinite(result.log_cost) && !result.is_ruled_out)
+      training_set.eligible.push_back(result.variant);
+  }
+  return training_set;
+}
 
 constexpr size_t opening_variants = 10;
 constexpr size_t least_results = 3;
@@ -22,9 +111,9 @@ constexpr size_t most_results_modelled = 256;
 // best region.
 constexpr size_t most_pending_modelled = 16;
 constexpr size_t most_steps_of_a_fit = 8;
-constexpr size_t most_prices_modelled = 64;
-// Smaller differences between the variants' prices are mostly the machine's noise.
-constexpr double price_ratio_that_matters = 3;
+constexpr size_t most_durations_modelled = 64;
+// Smaller differences between the times that variants take to try are mostly the machine's noise.
+constexpr double duration_ratio_that_matters = 3;
 // Every other proposal must promise to beat the best by this share of the range of the losses. Otherwise
 // tiny, safe gains keep the search on one hill, turning parameters that do nothing.
 constexpr double bold_margin = 0.3;
@@ -72,13 +161,13 @@ public:
     if (slack <= 0) evidence_.rule_out(variant);
   }
 
-  void tell_price(const Variant& variant, double seconds) override {
+  void tell_seconds(const Variant& variant, double seconds) override {
     if (variant.size() != domain_.parameters.size() || !is_duration(seconds)) return;
-    priced_.push_back(variant);
-    log_prices_.push_back(std::log(seconds));
-    if (priced_.size() <= most_prices_modelled) return;
-    priced_.erase(priced_.begin());
-    log_prices_.erase(log_prices_.begin());
+    timed_.push_back(variant);
+    log_seconds_.push_back(std::log(seconds));
+    if (timed_.size() <= most_durations_modelled) return;
+    timed_.erase(timed_.begin());
+    log_seconds_.erase(log_seconds_.begin());
   }
 
 private:
@@ -126,12 +215,12 @@ private:
     const CandidateSearch::Rating gains = limits_.has_seen_breach()
                                               ? gains_within_limits(model, leaders, margin)
                                               : gains_over(model, model.least_mean() - margin);
-    if (!prices_differ()) return candidates_.best(leaders, gains);
+    if (!durations_differ()) return candidates_.best(leaders, gains);
 
-    const GaussianProcess prices(features_.list(), price_weights_, features_.of(priced_), log_prices_);
+    const GaussianProcess durations(features_.list(), seconds_weights_, features_.of(timed_), log_seconds_);
     return candidates_.best(leaders, [&](const std::vector<Variant>& variants) {
       std::vector<double> gains_a_second = gains(variants);
-      const std::vector<Prediction> log_seconds = prices.predict(features_.of(variants));
+      const std::vector<Prediction> log_seconds = durations.predict(features_.of(variants));
       for (size_t i = 0; i < variants.size(); ++i) gains_a_second[i] -= log_seconds[i].mean;
       return gains_a_second;
     });
@@ -156,10 +245,10 @@ private:
     };
   }
 
-  bool prices_differ() const {
-    if (log_prices_.size() < opening_variants) return false;
-    const auto [least, most] = std::ranges::minmax(log_prices_);
-    return most - least > std::log(price_ratio_that_matters);
+  bool durations_differ() const {
+    if (log_seconds_.size() < opening_variants) return false;
+    const auto [least, most] = std::ranges::minmax(log_seconds_);
+    return most - least > std::log(duration_ratio_that_matters);
   }
 
   // A few steps at a time, and ever more rarely, so that no proposal pays for a whole fit.
@@ -178,7 +267,7 @@ private:
   std::vector<Position> points_with_pending(const TrainingSet& training_set) const {
     std::vector<Variant> variants = training_set.variants;
     const auto latest = std::span(pending_).last(std::min(pending_.size(), most_pending_modelled));
-    variants.insert(variants.end(), latest.begin(), latest.end());
+    append(variants, latest);
     return features_.of(variants);
   }
 
@@ -196,14 +285,14 @@ private:
   Shuffle order_;
   Features features_;
   KernelWeights weights_;
-  const KernelWeights price_weights_{features_.list()};
+  const KernelWeights seconds_weights_{features_.list()};
   CandidateSearch candidates_;
   VariantSet seen_;
   std::vector<Variant> pending_;
   Evidence evidence_;
   LimitModel limits_{features_};
-  std::vector<Variant> priced_;
-  std::vector<double> log_prices_;
+  std::vector<Variant> timed_;
+  std::vector<double> log_seconds_;
   size_t fits_ = 0;
   size_t results_at_last_fit_ = 0;
   size_t next_fit_ = 0;  // the number of results at which it is due

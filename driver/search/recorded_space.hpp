@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "driver/search/domain.hpp"
+#include "driver/search/strategy.hpp"
 #include "util/files.hpp"
 
 namespace tunedb {
@@ -34,5 +36,18 @@ struct RecordedSpace {
 
   const RecordedVariant& at(const Variant& variant) const { return variants->at(variant); }
 };
+
+using StrategyFactory = std::function<std::unique_ptr<Strategy>(StrategySetup)>;
+
+// How a strategy is run against a recorded space.
+struct ReplayOptions {
+  uint64_t seed = 0;
+  size_t max_variants = 0;
+  size_t jobs = 1;  // proposals in flight; the oldest is told first
+};
+
+// The variants that a strategy tries, in the order it proposes them. Threads may share `space`.
+std::vector<RecordedVariant> replay(const RecordedSpace& space, const StrategyFactory& make_strategy,
+                                    const ReplayOptions& options);
 
 }  // namespace tunedb

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "driver/search/shuffle.hpp"
+#include "driver/search/domain.hpp"
 
 namespace tunedb {
 
@@ -26,7 +26,7 @@ public:
   virtual void tell_states(const Variant& /*variant*/, const std::vector<double>& /*log_speedups*/) {}
   // Tells how many seconds it took to try a variant. Of two that promise the same, the cheaper is then
   // preferred.
-  virtual void tell_price(const Variant& /*variant*/, double /*seconds*/) {}
+  virtual void tell_seconds(const Variant& /*variant*/, double /*seconds*/) {}
 };
 
 // What a strategy starts from.
@@ -43,7 +43,7 @@ using StrategyMaker = std::unique_ptr<Strategy> (*)(StrategySetup);
 std::unique_ptr<Strategy> random_strategy(StrategySetup setup);
 // Proposes where a model of the results so far expects the most gain.
 std::unique_ptr<Strategy> guided_strategy(StrategySetup setup);
-// Parts the states into at most eight runs of neighbours, each with a strategy of its own. These propose in
+// Parts the states into at most eight groups of neighbours, each with a strategy of its own. These propose in
 // turn, and each hears of every variant.
 std::unique_ptr<Strategy> per_state_strategy(StrategyMaker make, StrategySetup setup, size_t states);
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 Contents = Any
-# How far floats may differ, by their type. driver/engine/output_difference.cpp has the same figures.
+# How far floats may differ, by their type. driver/engine/output_comparison.cpp has the same figures.
 _TOLERANCES = {"float8": 0.25, "bfloat16": 5e-2, "float16": 1e-2, "float32": 1e-3, "complex64": 1e-3}
 _TOLERANCE_OF_DOUBLES = 1e-7
 # Contents are worked on so many elements at a time, so that no step needs another copy of them.

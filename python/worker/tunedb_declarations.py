@@ -101,23 +101,23 @@ class Declared:
         return {name: self.objects.get(name, {}).get(value, value) for name, value in values.items()}
 
     def describe(self) -> dict[str, Any]:
-        own = self.benchmark
+        declared = self.benchmark
         return {
-            "name": own.name,
-            "line": getattr(getattr(own.function, "__code__", None), "co_firstlineno", 1),
+            "name": declared.name,
+            "line": getattr(getattr(declared.function, "__code__", None), "co_firstlineno", 1),
             "parameters": self.parameters,
             "axes": self.axes,
             "variants": self.variants,
             "states": self.states,
             "literals": literals_of(self.objects),
-            "tolerance": None if own.tolerance is None else repr(own.tolerance),
+            "tolerance": None if declared.tolerance is None else repr(declared.tolerance),
             "base": self.base,
-            "where": own.where,
-            "device": own.device,
-            "maximize": own.maximize,
-            "sources": own.sources,
-            "require": own.require,
-            "objective": own.objective,
+            "where": declared.where,
+            "device": declared.device,
+            "maximize": declared.maximize,
+            "sources": declared.sources,
+            "require": declared.require,
+            "objective": declared.objective,
         }
 
 

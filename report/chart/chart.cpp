@@ -42,8 +42,8 @@ std::vector<XY> without_hidden(std::vector<XY> points) {
   std::unordered_set<int> taken;
   std::vector<XY> kept;
   for (const XY& point : points) {
-    const int own = cell(point.x, across.min.x, across.max.x) * cells + cell(point.y, up.min.y, up.max.y);
-    if (taken.insert(own).second) kept.push_back(point);
+    const int place = cell(point.x, across.min.x, across.max.x) * cells + cell(point.y, up.min.y, up.max.y);
+    if (taken.insert(place).second) kept.push_back(point);
   }
   return kept;
 }

@@ -1,4 +1,4 @@
-#include "report/chart/scale.hpp"
+#include "report/chart/layout.hpp"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,10 @@
-#include "report/dispatch/charts.hpp"
+#include "report/dispatch/rows.hpp"
 
 #include <algorithm>
 
-#include "model/architecture.hpp"
+#include "model/sweep.hpp"
 #include "report/plots/states.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb::dispatch {
 namespace {
@@ -20,8 +21,8 @@ std::optional<size_t> axis_to_draw(const Table& table) {
     }
     if (!times.axes()[axis].is_numeric() || values.size() < 2) continue;
     tests_and_values[axis].second = values.size();
-    for (const DeviceRule& own : table.rules) {
-      for (const RuleRow& row : rows_of(own.rule))
+    for (const DeviceRule& device_rule : table.rules) {
+      for (const RuleRow& row : rows_of(device_rule.rule))
         tests_and_values[axis].first +=
             static_cast<size_t>(std::ranges::count(row.conditions, axis, &AxisCondition::axis));
     }
@@ -81,8 +82,8 @@ void draw_limits(chart::Panel& panel, const Rule& rule, const Position& line, si
 chart::Panel panel_along(const Table& table, StatesInOrder states, size_t axis) {
   std::ranges::sort(states);
   chart::Panel panel = panel_of_states(table, states, true);
-  const RuleAxis& own = table.times.axes()[axis];
-  panel.x = {own.name, own.kind == RuleAxis::Kind::whole ? chart::Unit::count : chart::Unit::plain,
+  const RuleAxis& drawn = table.times.axes()[axis];
+  panel.x = {drawn.name, drawn.kind == RuleAxis::Kind::whole ? chart::Unit::count : chart::Unit::plain,
              states.front().first > 0};
   double top = 1;
   for (const chart::Dots& dots : panel.dots)
@@ -106,19 +107,18 @@ chart::Chart blank_chart_of_table(const Table& table, const std::string& common,
 
 chart::Charts charts_by_state(const Table& table, const std::vector<size_t>& states) {
   constexpr size_t most_columns = 16;
-  std::vector<Point> places(states.size());
-  std::ranges::transform(states, places.begin(),
-                         [&](size_t state) { return place_of_state(table, state, std::nullopt); });
+  std::vector<Point> places =
+      mapped(states, [&](size_t state) { return place_of_state(table, state, std::nullopt); });
   const StateNames names = names_of_states(places);
   return chart::pages_of(states.size(), most_columns, [&](size_t first, size_t end) {
     StatesInOrder columns;
-    std::vector<std::string> own_names;
+    std::vector<std::string> column_names;
     for (size_t i = first; i < end; ++i) {
       columns.emplace_back(static_cast<double>(i - first), states[i]);
-      own_names.push_back(names.own[i]);
+      column_names.push_back(names.distinct[i]);
     }
     chart::Chart page = blank_chart_of_table(table, names.common, false);
-    page.panels.emplace_back(panel_of_states(table, columns, false)).x = chart::columns_named(own_names);
+    page.panels.emplace_back(panel_of_states(table, columns, false)).x = chart::columns_named(column_names);
     return page;
   });
 }
@@ -154,7 +154,7 @@ chart::Charts charts_of(const Table& table) {
     page.columns = std::min<size_t>(end - first, end - first == 4 ? 2 : 3);
     if (end - first > 1) page.panel_size = {320, 190};
     for (size_t i = first; i < end; ++i)
-      page.panels.emplace_back(panel_along(table, lines[i], *axis)).title = names.own[i];
+      page.panels.emplace_back(panel_along(table, lines[i], *axis)).title = names.distinct[i];
     return page;
   });
   chart::append(charts, charts_by_state(table, without_axis));

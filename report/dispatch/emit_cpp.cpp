@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "report/dispatch/conditions.hpp"
-#include "report/dispatch/cpp_text.hpp"
 #include "report/dispatch/emit.hpp"
 #include "report/dispatch/rows.hpp"
 #include "util/hash.hpp"
@@ -11,6 +9,17 @@
 
 namespace tunedb::dispatch {
 namespace {
+
+// These are the keywords, and the macros that compilers and the C library define with ordinary names.
+constexpr std::string_view reserved_words =
+    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t char32_t "
+    "class co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue "
+    "decltype default delete do double dynamic_cast else enum explicit export extern false float for friend "
+    "goto if inline int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private "
+    "protected public register reinterpret_cast requires return short signed sizeof static static_assert "
+    "static_cast struct switch template this thread_local throw true try typedef typeid typename typeof "
+    "union unsigned using virtual void volatile wchar_t while xor xor_eq EOF NULL errno linux std stderr "
+    "stdin stdout unix ";
 
 constexpr std::string_view cpp_template = R"(
 #include <cstdint>
@@ -75,10 +84,10 @@ std::vector<ParameterField> fields_of(const Table& table) {
   std::vector<ParameterField> fields;
   std::set<std::string> taken = {"variant", "is_base", "Variant", "Parameters"};
   const auto add = [&](const std::string& label, const Value& value) {
-    auto own = std::ranges::find(fields, label, &ParameterField::label);
-    if (own == fields.end()) own = fields.insert(own, {label, cpp_identifier(label, taken)});
-    if (std::holds_alternative<std::string>(value)) own->kind = RuleAxis::Kind::text;
-    if (std::holds_alternative<double>(value)) own->kind = std::max(own->kind, RuleAxis::Kind::real);
+    auto field = std::ranges::find(fields, label, &ParameterField::label);
+    if (field == fields.end()) field = fields.insert(field, {label, cpp_identifier(label, taken)});
+    if (std::holds_alternative<std::string>(value)) field->kind = RuleAxis::Kind::text;
+    if (std::holds_alternative<double>(value)) field->kind = std::max(field->kind, RuleAxis::Kind::real);
   };
   for (const Case& one : table.times.cases()) {
     const Space space = one.tried_space();
@@ -135,13 +144,13 @@ private:
       initializers.push_back(std::move(literal));
     };
     for (const ParameterField& field : fields_) {
-      const auto own =
+      const auto found =
           std::ranges::find_if(values, [&](const auto& entry) { return entry.first == field.label; });
-      if (own == values.end()) {
+      if (found == values.end()) {
         initializers.emplace_back("{}");
       } else {
         const std::string text =
-            text_of(field.kind == RuleAxis::Kind::real ? Value(number_in(own->second)) : own->second);
+            text_of(field.kind == RuleAxis::Kind::real ? Value(number_in(found->second)) : found->second);
         add(cpp_type(field.kind), field.name, field.kind == RuleAxis::Kind::text ? cpp_string(text) : text);
       }
     }
@@ -181,14 +190,16 @@ private:
       text = "  if (device.substr(0, 7) == \"NVIDIA \") device.remove_prefix(7);\n";
     const auto names = rules_by_device_name(table_);
     for (size_t i = 0; i + 1 < table_.rules.size(); ++i) {
-      const DeviceRule& own = table_.rules[i];
+      const DeviceRule& device_rule = table_.rules[i];
       std::vector<std::string> tests;
-      if (own.architecture != 0) tests.push_back(fmt::format("architecture == {}", own.architecture));
+      if (device_rule.architecture != 0)
+        tests.push_back(fmt::format("architecture == {}", device_rule.architecture));
       for (const auto& [name, rule] : names) {
         if (rule == i) tests.push_back("device == " + cpp_string(name));
       }
       if (!tests.empty())
-        text += fmt::format("  if ({}) {{\n{}  }}\n", join(tests, " || "), statements(own.rule, "    "));
+        text +=
+            fmt::format("  if ({}) {{\n{}  }}\n", join(tests, " || "), statements(device_rule.rule, "    "));
     }
     return text + statements(table_.rules.back().rule, "  ");
   }
@@ -199,6 +210,32 @@ private:
 };
 
 }  // namespace
+
+std::string cpp_string(std::string_view text) {
+  std::string literal = "\"";
+  for (const unsigned char c : text) {
+    // Two question marks could begin a trigraph.
+    if (c == '"' || c == '\\' || c == '?') literal += '\\';
+    literal += c >= ' ' && c <= '~' ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:03o}", c);
+  }
+  return literal + '"';
+}
+
+std::string cpp_identifier(std::string_view text, std::set<std::string>& taken) {
+  std::string name = as_word(std::string(text));
+  if (name.empty() || std::isdigit(name.front()) != 0 || name.starts_with("__")) name.insert(0, "n");
+  while (contains(reserved_words, ' ' + name + ' ') || !taken.insert(name).second) name += '_';
+  return name;
+}
+
+bool is_cpp_namespace(std::string_view text) {
+  const std::string dotted = replace_all(text, "::", ".");
+  return !text.empty() && !contains(text, ".") &&
+         std::ranges::all_of(split(dotted, '.'), [](std::string_view part) {
+           std::set<std::string> none;
+           return cpp_identifier(part, none) == part;
+         });
+}
 
 std::string default_namespace(const Table& table) {
   std::set<std::string> none;

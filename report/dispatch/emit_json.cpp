@@ -1,9 +1,6 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "model/architecture.hpp"
-#include "report/dispatch/conditions.hpp"
+#include "model/sweep.hpp"
 #include "report/dispatch/emit.hpp"
 #include "report/dispatch/rows.hpp"
 #include "report/json_text.hpp"
@@ -20,8 +17,7 @@ std::string json_lines(const std::vector<std::string>& items, size_t depth) {
 std::string json_of_row(const Table& table, const RuleRow& row) {
   std::vector<std::string> terms;
   for (const Term& term : terms_of(row, table.times.axes())) {
-    std::vector<std::string> texts(term.texts.size());
-    std::ranges::transform(term.texts, texts.begin(), json_of_cell);
+    std::vector<std::string> texts = mapped(term.texts, json_of_cell);
     const char* const test = term.is_numeric()                ? term.sign()
                              : term.kind == Term::Kind::among ? "in"
                                                               : "not in";
@@ -34,15 +30,16 @@ std::string json_of_row(const Table& table, const RuleRow& row) {
                      json_of_cell(parameters_of(table, row.leaf->variant)));
 }
 
-std::string json_of_rule(const Table& table, const DeviceRule& own) {
+std::string json_of_rule(const Table& table, const DeviceRule& device_rule) {
   std::vector<std::string> rows;
-  for (const RuleRow& row : rows_of(own.rule)) rows.push_back(json_of_row(table, row));
+  for (const RuleRow& row : rows_of(device_rule.rule)) rows.push_back(json_of_row(table, row));
   const auto text_or_null = [](std::string_view text) {
     return text.empty() ? "null" : json_of_cell(std::string(text));
   };
-  return fmt::format(R"({{"device":{},"model":{},"architecture":{},"rows":{}}})", text_or_null(own.model),
-                     text_or_null(model_name(own.model)),
-                     own.architecture == 0 ? "null" : std::to_string(own.architecture), json_lines(rows, 2));
+  return fmt::format(R"({{"device":{},"model":{},"architecture":{},"rows":{}}})",
+                     text_or_null(device_rule.model), text_or_null(model_name(device_rule.model)),
+                     device_rule.architecture == 0 ? "null" : std::to_string(device_rule.architecture),
+                     json_lines(rows, 2));
 }
 
 }  // namespace
@@ -81,7 +78,7 @@ std::string json_table(const Table& table) {
   for (const RuleAxis& axis : table.times.axes()) axes.push_back(json_of_cell(axis.name));
   std::vector<std::string> rules;
   rules.reserve(table.rules.size() + 1);
-  for (const DeviceRule& own : table.rules) rules.push_back(json_of_rule(table, own));
+  for (const DeviceRule& device_rule : table.rules) rules.push_back(json_of_rule(table, device_rule));
   if (table.rules.size() == 1) rules.push_back(json_of_rule(table, {"", 0, table.rules.front().rule}));
   return fmt::format("{{\"benchmark\":{},\n  \"sources\":{},\n  \"axes\":[{}],\n  \"rules\":{}}}",
                      json_of_cell(table.benchmark()), json_lines(json_sources(table), 1), join(axes, ","),

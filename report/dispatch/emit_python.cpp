@@ -1,8 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "report/dispatch/conditions.hpp"
 #include "report/dispatch/emit.hpp"
 #include "report/dispatch/rows.hpp"
 #include "report/json_text.hpp"
@@ -102,7 +99,7 @@ std::string python_module(const Table& table) {
   std::vector<std::string> axes;
   for (const RuleAxis& axis : table.times.axes()) axes.push_back(axis.name);
   const auto unlike_any_axis = [&](std::string keyword) {
-    while (std::ranges::count(axes, keyword) > 0) keyword += '_';
+    while (contains(axes, keyword)) keyword += '_';
     return keyword;
   };
   std::string variants;

@@ -1,4 +1,4 @@
-#include "report/dispatch/emit_triton.hpp"
+#include "report/dispatch/emit.hpp"
 
 #include <algorithm>
 #include <map>

@@ -1,9 +1,10 @@
 #include "report/dispatch/rows.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "model/architecture.hpp"
-#include "report/dispatch/conditions.hpp"
+#include "model/sweep.hpp"
 #include "report/query.hpp"
 #include "report/units.hpp"
 #include "report/winner_text.hpp"
@@ -22,20 +23,20 @@ struct Gains {
   void add(const Table& table, size_t variant, size_t state) {
     worst_slowdown = std::fmax(worst_slowdown, table.times.slowdown(variant, state));
     if (state >= table.times.first_probe()) return;
-    const double own = table.times.relative_time(variant, state);
+    const double relative = table.times.relative_time(variant, state);
     ++states;
-    log_over_base -= std::log(own);
-    log_over_single += std::log(table.times.relative_time(table.best_single, state) / own);
+    log_over_base -= std::log(relative);
+    log_over_single += std::log(table.times.relative_time(table.best_single, state) / relative);
   }
   double over_base() const { return std::exp(log_over_base / static_cast<double>(states)); }
   double over_single() const { return std::exp(log_over_single / static_cast<double>(states)); }
 };
 
-bool is_made_for(const Table& table, const DeviceRule& own, size_t state) {
+bool is_made_for(const Table& table, const DeviceRule& device_rule, size_t state) {
   const Device& device = table.times.devices()[table.times.states()[state].device]->device;
-  if (!own.model.empty()) return own.model == device.name;
+  if (!device_rule.model.empty()) return device_rule.model == device.name;
   return state < table.times.first_probe() &&
-         (own.architecture == 0 || own.architecture == architecture_of(device));
+         (device_rule.architecture == 0 || device_rule.architecture == architecture_of(device));
 }
 
 std::string heading_of_rule(const Table& table, size_t index) {
@@ -91,7 +92,7 @@ std::vector<Column> pick_columns(Column place, std::vector<Column> further) {
                                  {"slowdown", "Slowdown", Style::percent},
                                  {"speedup", "Over base", Style::factor},
                                  {"speedup_over_single", "Over single", Style::factor}};
-  std::ranges::move(further, std::back_inserter(columns));
+  append(columns, std::move(further));
   columns.insert(columns.end(), {{"revision"}, {"toolkit"}});
   return columns;
 }
@@ -106,12 +107,48 @@ Row pick_row(const Table& table, const Sweep& sweep, Cell place, size_t variant,
              gains.worst_slowdown,
              gains.over_base(),
              gains.over_single()};
-  std::ranges::move(further, std::back_inserter(row));
+  append(row, std::move(further));
   row.insert(row.end(), {sweep.label, sweep.toolkit});
   return row;
 }
 
 }  // namespace
+
+std::string number_on(const RuleAxis& axis, double value) {
+  return axis.kind == RuleAxis::Kind::whole ? fmt::format("{:.0f}", value) : fmt::format("{}", value);
+}
+
+std::vector<Term> terms_of(const RuleRow& row, const std::vector<RuleAxis>& axes) {
+  std::vector<Term> terms;
+  for (const AxisCondition& condition : row.conditions) {
+    const RuleAxis& axis = axes[condition.axis];
+    if (known(condition.above))
+      terms.push_back({condition.axis, Term::Kind::above, number_on(axis, condition.above)});
+    if (known(condition.up_to))
+      terms.push_back({condition.axis, Term::Kind::up_to, number_on(axis, condition.up_to)});
+    if (axis.is_numeric()) continue;
+    const bool is_among = !condition.among.empty();
+    Term& term = terms.emplace_back(Term{condition.axis, is_among ? Term::Kind::among : Term::Kind::except});
+    for (const double index : is_among ? condition.among : condition.except)
+      term.texts.push_back(axis.texts[static_cast<size_t>(index)]);
+  }
+  return terms;
+}
+
+std::string describe(const RuleRow& row, const std::vector<RuleAxis>& axes) {
+  std::vector<std::string> parts;
+  for (const Term& term : terms_of(row, axes)) {
+    const std::string& name = axes[term.axis].name;
+    if (term.texts.size() > 1) {
+      parts.push_back(fmt::format("{} {} ({})", name, term.kind == Term::Kind::among ? "in" : "not in",
+                                  join(term.texts, ", ")));
+    } else {
+      parts.push_back(
+          fmt::format("{} {} {}", name, term.sign(), term.is_numeric() ? term.number : term.texts.front()));
+    }
+  }
+  return parts.empty() ? "always" : join(parts, " and ");
+}
 
 std::string check_of(const Table& table, size_t variant) {
   const std::string& label = table.times.variants()[variant];
@@ -138,20 +175,20 @@ void write_rules(const Table& table, Output& out) {
   const std::vector<const Sweep*>& devices = table.times.devices();
   out.columns(pick_columns({"when", "When"}, {{"states", "States", Style::count}}));
   for (size_t i = 0; i < (out.is_for_people() ? table.rules.size() : devices.size()); ++i) {
-    const DeviceRule& own = table.rules[i];
+    const DeviceRule& device_rule = table.rules[i];
     std::map<const Rule*, Gains> by_leaf;
     for (const size_t state : table.states) {
-      const Rule& leaf = own.rule.leaf_for(table.times.states()[state].position);
-      if (is_made_for(table, own, state)) by_leaf[&leaf].add(table, leaf.variant, state);
+      const Rule& leaf = device_rule.rule.leaf_for(table.times.states()[state].position);
+      if (is_made_for(table, device_rule, state)) by_leaf[&leaf].add(table, leaf.variant, state);
     }
     out.heading(heading_of_rule(table, i));
-    for (const RuleRow& row : rows_of(own.rule)) {
+    for (const RuleRow& row : rows_of(device_rule.rule)) {
       const Gains& gains = by_leaf[row.leaf];
       out.row(pick_row(table, *devices[std::min(i, devices.size() - 1)], describe(row, table.times.axes()),
                        row.leaf->variant, gains, {count_cell(gains.states)}));
     }
     std::vector<std::string> limits;
-    if (i < devices.size()) list_limits(own.rule, table.times.axes(), limits);
+    if (i < devices.size()) list_limits(device_rule.rule, table.times.axes(), limits);
     for (const std::string& line : limits) out.item(line);
   }
   out.paragraph(summary_of(table));
@@ -178,9 +215,9 @@ void write_states(const Table& table, Output& out) {
     const TimedState& state = times.states()[index];
     if (std::exchange(device, state.device) != state.device) out.heading(heading_of_rule(table, device));
     const size_t variant = table.pick(index);
-    const double own = times.relative_time(variant, index);
-    const Gains gains{times.slowdown(variant, index), 1, -std::log(own),
-                      std::log(times.relative_time(table.best_single, index) / own)};
+    const double relative = times.relative_time(variant, index);
+    const Gains gains{times.slowdown(variant, index), 1, -std::log(relative),
+                      std::log(times.relative_time(table.best_single, index) / relative)};
     out.row(pick_row(table, *times.devices()[device], state.point(), variant, gains,
                      {times.variants()[state.fastest], state.subbench(), index >= times.first_probe()}));
   }

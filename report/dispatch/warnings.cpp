@@ -1,9 +1,8 @@
-#include "report/dispatch/warnings.hpp"
+#include "report/dispatch/rows.hpp"
 
 #include <algorithm>
 
-#include "report/implausible.hpp"
-#include "report/unfinished.hpp"
+#include "report/case_notes.hpp"
 #include "report/units.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
@@ -66,8 +65,7 @@ void warn_of_weaknesses(const Table& table, const TableOptions& options) {
     if (sweep->label == first.label && (!has_sources || sweep->fingerprint == first.fingerprint)) continue;
     log::warn(
         "{} was last measured from other sources or flags on {} ({}) than on {} ({}); check that a variant "
-        "means "
-        "the same in both, or choose with --revision",
+        "means the same in both, or choose with --revision",
         table.benchmark(), sweep->device.name, sweep->label, first.device.name, first.label);
   }
   for (size_t i = 0; i < times.cases().size(); ++i) {

@@ -1,4 +1,4 @@
-#include "report/plots/bandwidth.hpp"
+#include "report/plots/plots.hpp"
 
 #include <fmt/core.h>
 
@@ -85,17 +85,17 @@ chart::Charts bar_pages(const chart::Chart& blank, std::span<const BarGroup> gro
   });
 }
 
-std::string full_name_of(const Bandwidths& own) { return own.benchmark + '.' + own.subbench; }
+std::string full_name_of(const Bandwidths& series) { return series.benchmark + '.' + series.subbench; }
 
 chart::Charts state_bar_pages(std::span<const Bandwidths> subbench, const std::vector<std::string>& labels) {
   std::map<std::string, std::vector<Bandwidths>> by_state;
   std::vector<Point> points;
-  for (const Bandwidths& own : subbench) {
-    for (const StateBandwidth& state : own.states) {
+  for (const Bandwidths& series : subbench) {
+    for (const StateBandwidth& state : series.states) {
       std::vector<Bandwidths>& bars = by_state[identity(state.point)];
       if (bars.empty()) points.push_back(state.point);
       const double share = bars.empty() ? unknown : state.bandwidth / bars.front().mean;
-      bars.push_back({"", "", own.series, {{{}, state.bandwidth}}, state.bandwidth, share});
+      bars.push_back({"", "", series.series, {{{}, state.bandwidth}}, state.bandwidth, share});
     }
   }
   std::ranges::sort(points, [](const Point& a, const Point& b) {
@@ -104,7 +104,8 @@ chart::Charts state_bar_pages(std::span<const Bandwidths> subbench, const std::v
   const StateNames names = names_of_states(points);
   std::vector<BarGroup> groups;
   groups.reserve(points.size());
-  for (size_t i = 0; i < points.size(); ++i) groups.push_back({names.own[i], by_state[identity(points[i])]});
+  for (size_t i = 0; i < points.size(); ++i)
+    groups.push_back({names.distinct[i], by_state[identity(points[i])]});
   const std::string name = full_name_of(subbench.front());
   return bar_pages({name, name, sentences({"Bandwidth of each state", names.common})}, groups, labels, false);
 }

@@ -1,4 +1,4 @@
-#include "report/plots/differences.hpp"
+#include "report/plots/plots.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,6 @@
 
 #include "report/chart/lettering.hpp"
 #include "report/compare_report.hpp"
-#include "report/pivot.hpp"
 #include "report/plots/states.hpp"
 #include "report/units.hpp"
 #include "util/text.hpp"
@@ -97,15 +96,14 @@ chart::Scale change_scale(const Pairs& pairs) {
 }
 
 chart::Charts difference_pages(const Pairs& pairs) {
-  std::vector<Point> points(pairs.size());
-  std::ranges::transform(pairs, points.begin(), [](auto* pair) { return point_with_variant(*pair); });
+  std::vector<Point> points = mapped(pairs, [](auto* pair) { return point_with_variant(*pair); });
   const StateNames names = names_of_states(points);
   const auto [ref, cmp] = side_names(*pairs.front());
   const chart::Scale scale = change_scale(pairs);
   return chart::pages_of(pairs.size(), 48, [&](size_t first, size_t end) {
-    const auto own = std::span(names.own).subspan(first, end - first);
-    const auto rows = static_cast<double>(own.size());
-    chart::Panel panel{.x = scale, .y = chart::rows_named({own.begin(), own.end()})};
+    const auto row_names = std::span(names.distinct).subspan(first, end - first);
+    const auto rows = static_cast<double>(row_names.size());
+    chart::Panel panel{.x = scale, .y = chart::rows_named({row_names.begin(), row_names.end()})};
     panel.y.has_grid = true;
     panel.lines.push_back({{{0, -0.5}, {0, rows - 0.5}}, {}, 1});
     std::map<Status, size_t> counts;
@@ -135,14 +133,13 @@ chart::Charts difference_pages(const Pairs& pairs) {
 }
 
 // The states that differ only on the axis.
-struct Course {
+struct Series {
   Point rest;
   std::vector<std::pair<size_t, const Verdict*>> steps;  // with the index of their value
 };
 
 chart::Scale scale_along(const std::vector<Coordinate>& values) {
-  std::vector<std::string> texts(values.size());
-  std::ranges::transform(values, texts.begin(), &Coordinate::shown_value);
+  std::vector<std::string> texts = mapped(values, &Coordinate::shown_value);
   chart::Scale scale = chart::columns_named(texts);
   if (std::ranges::all_of(values, [](const Coordinate& c) { return c.number().has_value(); })) {
     const double least = *values.front().number();
@@ -153,15 +150,15 @@ chart::Scale scale_along(const std::vector<Coordinate>& values) {
   return scale;
 }
 
-chart::Panel course_panel(Course course, const chart::Scale& along, std::string title) {
-  std::ranges::sort(course.steps);
+chart::Panel series_panel(Series series, const chart::Scale& along, std::string title) {
+  std::ranges::sort(series.steps);
   chart::Panel panel{std::move(title), along, {.unit = chart::Unit::time}};
   double least = HUGE_VAL;
   double most = 0;
   for (const auto side : {&Verdict::ref_time, &Verdict::cmp_time}) {
     const size_t index = panel.lines.size();
     std::vector<chart::XY> points;
-    for (const auto& [value, verdict] : course.steps) {
+    for (const auto& [value, verdict] : series.steps) {
       points.push_back({(*along.ticks)[value].at, verdict->*side});
       least = std::fmin(least, verdict->*side);
       most = std::fmax(most, verdict->*side);
@@ -182,37 +179,37 @@ chart::Charts pages_along(const Pairs& pairs, const std::string& axis) {
   std::ranges::sort(values, value_precedes);
   values.erase(std::unique(values.begin(), values.end()), values.end());
 
-  std::vector<Course> courses;
-  std::map<std::string, size_t> course_by_key;
+  std::vector<Series> all_series;
+  std::map<std::string, size_t> series_by_key;
   for (size_t i = 0; i < pairs.size(); ++i) {
     Point rest = point_with_variant(*pairs[i]);
     std::erase(rest, value_of_pair[i]);
-    const auto [entry, is_new] = course_by_key.emplace(identity(rest), courses.size());
-    if (is_new) courses.push_back({rest});
+    const auto [entry, is_new] = series_by_key.emplace(identity(rest), all_series.size());
+    if (is_new) all_series.push_back({rest});
     const auto value = std::ranges::lower_bound(values, value_of_pair[i], value_precedes) - values.begin();
-    courses[entry->second].steps.emplace_back(value, &pairs[i]->verdict);
+    all_series[entry->second].steps.emplace_back(value, &pairs[i]->verdict);
   }
-  std::vector<Point> points(courses.size());
-  std::ranges::transform(courses, points.begin(), &Course::rest);
+  std::vector<Point> points = mapped(all_series, &Series::rest);
   const StateNames names = names_of_states(points);
   const auto [ref, cmp] = side_names(*pairs.front());
   const chart::Scale along = scale_along(values);
 
   // A name that is left out cannot be told from its neighbours, as a number can.
-  double width = courses.size() == 1 ? 560 : 270;
+  double width = all_series.size() == 1 ? 560 : 270;
   for (const chart::Tick& tick : along.has_grid ? std::vector<chart::Tick>{} : *along.ticks) {
     const double room = std::min(chart::width_of(tick.text, chart::small_font), 180.0) + 10;
     width = std::clamp(room * static_cast<double>(values.size()), width, 2000.0);
   }
   const size_t columns = width > 400 ? 1 : grid_columns(points);
-  return chart::pages_of(courses.size(), 4 * columns, [&](size_t first, size_t end) {
+  return chart::pages_of(all_series.size(), 4 * columns, [&](size_t first, size_t end) {
     chart::Chart page =
         blank_comparison(*pairs.front(), sentences({"Time against " + along.title, names.common}));
     page.legend = {{ref, chart::series_colour(0), chart::Key::dot, 0},
                    {cmp, chart::series_colour(1), chart::Key::dot, 3}};
-    for (size_t i = first; i < end; ++i) page.panels.push_back(course_panel(courses[i], along, names.own[i]));
+    for (size_t i = first; i < end; ++i)
+      page.panels.push_back(series_panel(all_series[i], along, names.distinct[i]));
     page.columns = columns;
-    page.panel_size = {width, courses.size() == 1 ? 340.0 : 180.0};
+    page.panel_size = {width, all_series.size() == 1 ? 340.0 : 180.0};
     return page;
   });
 }

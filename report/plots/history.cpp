@@ -1,4 +1,4 @@
-#include "report/plots/history.hpp"
+#include "report/plots/plots.hpp"
 
 #include <utility>
 
@@ -53,8 +53,7 @@ chart::Charts subbench_history_charts(const History& history, std::vector<const 
   std::ranges::stable_partition(states, [](const StateHistory* state) {
     return std::ranges::any_of(state->points, known, &HistoryPoint::change);
   });
-  std::vector<Point> axes(states.size());
-  std::ranges::transform(states, axes.begin(), &StateHistory::axes);
+  std::vector<Point> axes = mapped(states, &StateHistory::axes);
   const StateNames names = names_of_states(axes);
   const std::string name = history.sweep().benchmark + '.' + states.front()->subbench();
   const std::string span = count_of(history.entries.size(), history.is_of_commits ? "commit" : "revision");
@@ -69,7 +68,7 @@ chart::Charts subbench_history_charts(const History& history, std::vector<const 
                      .columns = is_single ? 1U : 2U,
                      .panel_size = is_single ? chart::XY{800, 260} : chart::XY{420, 150}};
     for (size_t i = first; i < end; ++i)
-      one.panels.push_back(history_panel(history, *states[i], names.own[i]));
+      one.panels.push_back(history_panel(history, *states[i], names.distinct[i]));
     return one;
   });
 }

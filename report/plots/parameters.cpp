@@ -1,13 +1,12 @@
-#include "report/plots/parameters.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
-#include "model/value_spelling.hpp"
+#include "model/value.hpp"
 #include "report/chart/lettering.hpp"
-#include "report/plots/scores.hpp"
+#include "report/plots/plots.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
@@ -24,12 +23,10 @@ struct TriedParameter {
   std::vector<double> places;  // for each variant, the index of its value; unknown if it has none
 
   std::vector<std::string> texts() const {
-    std::vector<std::string> all(values.size());
-    std::ranges::transform(values, all.begin(), [](const Value& value) {
+    return mapped(values, [](const Value& value) {
       const std::string text = text_of(value);
       return text.empty() ? "\"\"" : text.size() > longest_tick ? spelling_in_label(value) : text;
     });
-    return all;
   }
 };
 
@@ -47,12 +44,11 @@ TriedSpace tried_space(const Case& one, const Baseline& baseline) {
   std::erase_if(tried.variants, [&](const VariantResult& s) {
     return s.variant == base_label || one.values_in(s.variant).empty();
   });
-  tried.scored = static_cast<size_t>(std::ranges::count_if(tried.variants, &VariantResult::is_ranked));
+  tried.scored = count_where(tried.variants, &VariantResult::is_ranked);
   std::vector<std::map<size_t, Value>> given;  // for each parameter, by variant
   for (size_t i = 0; i < tried.variants.size(); ++i) {
     for (const auto& [name, value] : one.values_in(tried.variants[i].variant)) {
-      const auto index = static_cast<size_t>(
-          std::ranges::find(tried.parameters, name, &TriedParameter::name) - tried.parameters.begin());
+      const auto index = index_of(tried.parameters, name, &TriedParameter::name);
       if (index == given.size()) {
         tried.parameters.push_back({name});
         given.emplace_back();

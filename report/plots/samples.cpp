@@ -1,11 +1,11 @@
-#include "report/plots/samples.hpp"
+#include "report/plots/plots.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 
-#include "analysis/run_profile.hpp"
+#include "analysis/repeat_profile.hpp"
 #include "analysis/shape.hpp"
 #include "report/plots/states.hpp"
 #include "util/parallel.hpp"
@@ -116,14 +116,13 @@ chart::Charts sample_charts(const std::string& title, const Samples& samples) {
 }
 
 chart::Charts sample_charts(const std::string& title, const std::vector<Measured>& measurements) {
-  std::vector<Point> points(measurements.size());
-  std::ranges::transform(measurements, points.begin(),
-                         [](const Measured& one) { return with_variant(one.point(), one.trial->variant); });
+  std::vector<Point> points =
+      mapped(measurements, [](const Measured& one) { return with_variant(one.point(), one.trial->variant); });
   const StateNames names = names_of_states(points);
   chart::Charts charts = chart::pages_of(measurements.size(), 6, [&](size_t first, size_t end) {
     std::vector<SampleRow> rows(end - first);
     parallel_for(rows.size(), [&](size_t i) {
-      rows[i] = sample_row(names.own[first + i], measurements[first + i].samples());
+      rows[i] = sample_row(names.distinct[first + i], measurements[first + i].samples());
     });
     const Measured& one = measurements[first];
     const std::string name = one.sweep->benchmark + '.' + one.sweep->subbench_name(one.measurement->state);

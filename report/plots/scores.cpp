@@ -1,4 +1,4 @@
-#include "report/plots/scores.hpp"
+#include "report/plots/plots.hpp"
 
 #include <fmt/core.h>
 
@@ -34,7 +34,7 @@ std::vector<std::string_view> variants_as_tried(const Case& one) {
   std::vector<const Sweep*> sweeps;
   for (const auto& [variant, attempts] : one.variants) {
     for (const Attempt& attempt : attempts) {
-      if (std::ranges::count(sweeps, attempt.sweep) == 0) sweeps.push_back(attempt.sweep);
+      if (!contains(sweeps, attempt.sweep)) sweeps.push_back(attempt.sweep);
     }
   }
   std::ranges::sort(sweeps);
@@ -82,8 +82,8 @@ chart::Charts score_scatter(chart::Chart page, chart::Scale across, const std::v
 double build_time_of(const Attempts& attempts) {
   double seconds = unknown;
   for (const auto& [sweep, trial] : attempts) {
-    const double own = trial->is_base() ? sweep->base_build_time : trial->build_time;
-    if (own > 0) seconds = own;
+    const double recorded = trial->is_base() ? sweep->base_build_time : trial->build_time;
+    if (recorded > 0) seconds = recorded;
   }
   return seconds;
 }
@@ -117,17 +117,17 @@ chart::Charts leaderboard_charts(const Case& one, const Baseline& baseline, size
     panel.lines.push_back({{{1, -0.5}, {1, rows - 0.5}}, base_colour, 1, true});
     std::vector<std::string> names;
     for (const size_t place : std::span(places).subspan(first, end - first)) {
-      const VariantResult& own = all[place];
+      const VariantResult& result = all[place];
       const auto y = static_cast<double>(names.size());
-      const chart::Colour colour = own.variant == base_label ? base_colour : chart::series_colour(0);
-      names.push_back(fmt::format("{}. {}", place + 1, own.variant));
-      if (own.min < 1)
-        panel.lines.push_back({{{own.min, y}, {std::min(own.max, 1.0), y}}, {chart::Colour::bad}, 3});
-      if (own.max > 1)
-        panel.lines.push_back({{{std::max(own.min, 1.0), y}, {own.max, y}}, colour.faded(0.5), 3});
-      panel.dots.push_back({{{own.score, y}}, colour, 0, 11});
+      const chart::Colour colour = result.variant == base_label ? base_colour : chart::series_colour(0);
+      names.push_back(fmt::format("{}. {}", place + 1, result.variant));
+      if (result.min < 1)
+        panel.lines.push_back({{{result.min, y}, {std::min(result.max, 1.0), y}}, {chart::Colour::bad}, 3});
+      if (result.max > 1)
+        panel.lines.push_back({{{std::max(result.min, 1.0), y}, {result.max, y}}, colour.faded(0.5), 3});
+      panel.dots.push_back({{{result.score, y}}, colour, 0, 11});
       panel.labels.push_back(
-          {{panel.x.high, y}, fmt::format("{:.3f}", own.score), chart::Align::left, {8, 0}});
+          {{panel.x.high, y}, fmt::format("{:.3f}", result.score), chart::Align::left, {8, 0}});
     }
     panel.y = chart::rows_named(names);
     chart::Chart page = blank_chart_of(

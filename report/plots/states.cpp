@@ -6,17 +6,18 @@
 
 #include "model/space.hpp"
 #include "report/units.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb {
 
 StateNames names_of_states(const std::vector<Point>& states) {
   Point common = states.empty() ? Point{} : states.front();
   for (const Point& state : states)
-    std::erase_if(common, [&](const Coordinate& c) { return std::ranges::count(state, c) == 0; });
+    std::erase_if(common, [&](const Coordinate& c) { return !contains(state, c); });
   StateNames names;
   for (Point state : states) {
-    std::erase_if(state, [&](const Coordinate& c) { return std::ranges::count(common, c) > 0; });
-    names.own.push_back(shown(state));
+    std::erase_if(state, [&](const Coordinate& c) { return contains(common, c); });
+    names.distinct.push_back(shown(state));
   }
   std::erase(common, with_variant({}, base_label).front());
   names.common = shown(common);

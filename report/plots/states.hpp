@@ -7,8 +7,8 @@ namespace tunedb {
 
 // Short names for states, without the part that they share.
 struct StateNames {
-  std::string common;            // what all of them share
-  std::vector<std::string> own;  // the rest of each
+  std::string common;                 // what all of them share
+  std::vector<std::string> distinct;  // the rest of each
 };
 
 StateNames names_of_states(const std::vector<Point>& states);

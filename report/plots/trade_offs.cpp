@@ -1,10 +1,9 @@
-#include "report/plots/trade_offs.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "report/plots/scores.hpp"
+#include "report/plots/plots.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
@@ -19,17 +18,19 @@ struct TradeOffAxis {
   bool shows_values = false;
   chart::Scale scale;
 
-  double place_of(const TradeOff& own) const {
-    return shows_values ? own.values.at(index) : own.scores.at(index);
+  double place_of(const TradeOff& trade_off) const {
+    return shows_values ? trade_off.values.at(index) : trade_off.scores.at(index);
   }
 };
 
 TradeOffAxis axis_for(const std::vector<TradeOff>& all, size_t index, const Objective& objective,
                       const Baseline& baseline) {
   std::vector<TradeOff> by_score = all;
-  std::ranges::sort(by_score, {}, [&](const TradeOff& own) { return own.scores.at(index); });
+  std::ranges::sort(by_score, {}, [&](const TradeOff& trade_off) { return trade_off.scores.at(index); });
   const bool is_maximized = baseline.scale().is_maximized();
-  const auto merit = [&](const TradeOff& own) { return (is_maximized ? 1 : -1) * own.values.at(index); };
+  const auto merit = [&](const TradeOff& trade_off) {
+    return (is_maximized ? 1 : -1) * trade_off.values.at(index);
+  };
   TradeOffAxis axis{index};
   axis.shows_values = baseline.states().size() == 1 && std::ranges::is_sorted(by_score, {}, merit) &&
                       std::ranges::all_of(all, known, merit);
@@ -64,10 +65,10 @@ chart::Charts pareto_charts(const Case& one, const StateFilter& filter, const Ob
   std::vector<chart::XY> front;
   std::vector<chart::XY> steps;
   std::vector<chart::XY> base;
-  for (const TradeOff& own : all) {
-    const chart::XY point{x.place_of(own), y.place_of(own)};
-    if (own.variant == base_label) base.push_back(point);
-    if (!own.is_on_front) {
+  for (const TradeOff& trade_off : all) {
+    const chart::XY point{x.place_of(trade_off), y.place_of(trade_off)};
+    if (trade_off.variant == base_label) base.push_back(point);
+    if (!trade_off.is_on_front) {
       beaten.push_back(point);
       continue;
     }
@@ -78,7 +79,7 @@ chart::Charts pareto_charts(const Case& one, const StateFilter& filter, const Ob
     if (on_front > most_named_on_front || !is_new_place) continue;
     const std::string number = std::to_string(panel.labels.size() + 1);
     panel.labels.push_back({point, number, chart::Align::left, {8, 9}});
-    page.legend.push_back({fmt::format("{}: {}", number, own.variant), front_colour, chart::Key::dot});
+    page.legend.push_back({fmt::format("{}: {}", number, trade_off.variant), front_colour, chart::Key::dot});
   }
   panel.lines = {{std::move(steps), front_colour, 2}};
   panel.dots = {{chart::without_hidden(std::move(beaten)), beaten_colour, 0, all.size() > 300 ? 4.0 : 7.0},

@@ -1,16 +1,15 @@
-#include "report/plots/variants.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <set>
 
 #include "analysis/density.hpp"
-#include "analysis/harrell_davis.hpp"
 #include "report/measured.hpp"
-#include "report/plots/scores.hpp"
+#include "report/plots/plots.hpp"
 #include "report/plots/states.hpp"
 #include "util/log.hpp"
 #include "util/parallel.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb {
 namespace {
@@ -31,7 +30,7 @@ PooledTimes pooled_times(const Founds& all, uint32_t state, std::optional<uint32
     const std::vector<float> times = Measured{found.sweep, found.trial, found.measurement}.samples().times;
     if (times.empty() || !are_plausible(times)) continue;
     card = pooled.card = found.card;
-    pooled.times.insert(pooled.times.end(), times.begin(), times.end());
+    append(pooled.times, times);
   }
   std::ranges::sort(pooled.times);
   return pooled;
@@ -48,10 +47,7 @@ void draw_density(chart::Panel& panel, const std::vector<float>& times, const ch
   const Density density = density_of(times);
   const double tallest = std::ranges::max(density.curve, {}, &DensityPoint::density).density;
   const auto scaled = [&](const std::vector<DensityPoint>& points) {
-    std::vector<chart::XY> all(points.size());
-    std::ranges::transform(points, all.begin(),
-                           [&](auto& p) { return chart::XY{p.time, p.density / tallest}; });
-    return all;
+    return mapped(points, [&](auto& p) { return chart::XY{p.time, p.density / tallest}; });
   };
   std::vector<chart::XY> curve = scaled(density.curve);
   panel.lines.push_back({curve, colour});
@@ -65,9 +61,9 @@ chart::Panel density_panel(const Rivals& rivals, uint32_t state) {
                      .y = {.low = 0, .high = 1.08, .ticks = std::vector<chart::Tick>{}}};
   std::set<std::optional<uint32_t>> cards;
   for (size_t i = 0; i < rivals.variants.size(); ++i) {
-    const PooledTimes own = pooled_times(rivals.variants[i], state);
-    draw_density(panel, own.times, chart::series_colour(i));
-    if (!own.times.empty()) cards.insert(own.card);
+    const PooledTimes pooled = pooled_times(rivals.variants[i], state);
+    draw_density(panel, pooled.times, chart::series_colour(i));
+    if (!pooled.times.empty()) cards.insert(pooled.card);
   }
   if (cards.empty()) cards.insert(std::nullopt);
   for (const auto& card : cards) draw_density(panel, pooled_times(rivals.base, state, card).times, {});
@@ -78,13 +74,13 @@ chart::Panel ratio_panel(const Rivals& rivals, uint32_t state) {
   chart::Panel panel{.x = {"Quantile", chart::Unit::percent, false, 0, 1},
                      .y = {.unit = chart::Unit::factor}};
   for (size_t i = 0; i < rivals.variants.size(); ++i) {
-    const PooledTimes own = pooled_times(rivals.variants[i], state);
-    const PooledTimes base = pooled_times(rivals.base, state, own.card);
-    if (own.times.empty() || base.times.empty()) continue;
+    const PooledTimes pooled = pooled_times(rivals.variants[i], state);
+    const PooledTimes base = pooled_times(rivals.base, state, pooled.card);
+    if (pooled.times.empty() || base.times.empty()) continue;
     chart::Line& line = panel.lines.emplace_back(chart::Line{{}, chart::series_colour(i), 1.8});
     for (int percent = 2; percent < 100; percent += 2) {
       const double share = percent / 100.0;
-      line.points.push_back({share, harrell_davis(base.times, share) / harrell_davis(own.times, share)});
+      line.points.push_back({share, harrell_davis(base.times, share) / harrell_davis(pooled.times, share)});
     }
   }
   if (!panel.is_empty()) panel.lines.push_back({{{0, 1}, {1, 1}}, {}, 1, true});
@@ -117,9 +113,8 @@ std::vector<std::string_view> matching_variants(const Case& one, const Baseline&
 // `states` are those of one sub-benchmark.
 chart::Charts grid_pages(chart::Chart blank, const Baseline& baseline, std::span<const uint32_t> states,
                          const Rivals& rivals, const GridKind& kind) {
-  std::vector<Point> points;
-  points.reserve(states.size());
-  for (const uint32_t state : states) points.push_back(run_time_part(baseline.states()[state].point()));
+  std::vector<Point> points =
+      mapped(states, [&](const uint32_t state) { return run_time_part(baseline.states()[state].point()); });
   const StateNames names = names_of_states(points);
   blank.subtitle = sentences({blank.subtitle, kind.description, names.common});
   blank.columns = grid_columns(points);
@@ -131,7 +126,7 @@ chart::Charts grid_pages(chart::Chart blank, const Baseline& baseline, std::span
     page.panels.resize(std::min(states.size(), end_row * page.columns) - first);
     parallel_for(page.panels.size(), [&](size_t i) {
       page.panels[i] = kind.draw(rivals, states[first + i]);
-      page.panels[i].title = names.own[first + i];
+      page.panels[i].title = names.distinct[first + i];
     });
     return page;
   });

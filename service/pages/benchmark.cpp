@@ -1,15 +1,13 @@
 #include <algorithm>
-#include "analysis/rough_error.hpp"
+#include "analysis/standard_error.hpp"
 #include "driver/search/allowed.hpp"
-#include "report/goal_notes.hpp"
-#include "report/implausible.hpp"
+#include "report/best.hpp"
+#include "report/case_notes.hpp"
 #include "report/ranking.hpp"
 #include "report/status.hpp"
 #include "report/units.hpp"
-#include "report/winner_header.hpp"
 #include "report/winner_text.hpp"
 #include "service/pages/case_key.hpp"
-#include "service/pages/leaderboard.hpp"
 #include "service/pages/pages.hpp"
 #include "util/text.hpp"
 
@@ -24,7 +22,7 @@ void add_case_tiles(Page& page, const ChosenCase& chosen) {
   page.tiles({{winner && winner->is_verified ? "Winner, verified" : "Winner", variant,
                chosen.key().with("variant", variant).link("variant")},
               {"Score", winner ? shown(winner->standing.score, Style::score,
-                                       rough_error_of_speedup(one.attempts(variant)))
+                                       typical_error_of_speedup(one.attempts(variant)))
                                : ""},
               {"Measured", shown(count_cell(coverage.measured), Style::count)},
               {"Failed", shown(count_cell(coverage.failed), Style::count)},
@@ -53,15 +51,14 @@ void add_case_tiles(Page& page, const ChosenCase& chosen) {
 // Offers the states to choose from, and gives the filter of the one that the parameter `state` names.
 StateFilter add_choice_of_state(Page& page, const ChosenCase& chosen, const std::string& wanted) {
   const Baseline whole(chosen.get(), every_state);
-  std::vector<std::string> names;
-  names.reserve(whole.states().size());
-  for (const Baseline::WeightedState& state : whole.states())
-    names.push_back(name_of_state(*state.sweep, state.index));
+  std::vector<std::string> names = mapped(whole.states(), [](const Baseline::WeightedState& state) {
+    return name_of_state(*state.sweep, state.index);
+  });
   if (names.size() > 1)
     page.form({{"", {{"state", "State", "all, weighted", names}}}}, chosen.key().with("state", wanted),
               "Show", chosen.key());
   if (wanted.empty()) return every_state;
-  if (std::ranges::count(names, wanted) == 0)
+  if (!contains(names, wanted))
     throw Error("base has no state '{}' here; choose one on the leaderboard", one_line(wanted));
   return [wanted](const Sweep& sweep, uint32_t state) { return name_of_state(sweep, state) == wanted; };
 }

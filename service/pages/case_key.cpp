@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include "analysis/latest.hpp"
+#include "analysis/case.hpp"
 #include "driver/search/allowed.hpp"
 #include "report/units.hpp"
 #include "util/text.hpp"
@@ -50,7 +50,7 @@ std::list<Trial> few_trials_of(const Sweep& sweep, const std::string& variant) {
 }
 
 void add_name(std::vector<std::string>& names, const std::string& name) {
-  if (std::ranges::find(names, name) == names.end()) names.push_back(name);
+  if (!contains(names, name)) names.push_back(name);
 }
 
 }  // namespace
@@ -120,8 +120,7 @@ ChosenCase::ChosenCase(Reader& results, const Parameters& parameters) {
   for (size_t i = 0; variant.empty() && i < sweeps_.size(); ++i) sweeps_[i].trials = std::move(set_aside[i]);
   std::erase_if(sweeps_, [&](const Sweep& sweep) { return !are_comparable(sweep, origin); });
   for (Sweep& sweep : sweeps_) {
-    std::vector<std::string> workloads(sweep.workloads.size());
-    std::ranges::transform(sweep.workloads, workloads.begin(), identity);
+    std::vector<std::string> workloads = mapped(sweep.workloads, identity);
     sweep.trials.remove_if([&](const Trial& trial) { return workloads[trial.workload] != workload; });
   }
   case_ = cases_of(sweeps_, {}).at(0);
@@ -129,16 +128,16 @@ ChosenCase::ChosenCase(Reader& results, const Parameters& parameters) {
 }
 
 Query ChosenCase::query(std::vector<std::string> variants) {
-  Query own{*this, {}, {}, std::move(variants)};
-  if (key_.get("variant").empty()) own.narrow = prepare_for_ranking;
-  return own;
+  Query of_case{*this, {}, {}, std::move(variants)};
+  if (key_.get("variant").empty()) of_case.narrow = prepare_for_ranking;
+  return of_case;
 }
 
 void ChosenCase::add_neighbours(Page& page, std::string_view path,
                                 const std::vector<std::string>& parts) const {
   Parameters settled;
   for (const auto& [name, heading] : key_parts()) {
-    if (std::ranges::count(parts, name) == 0) continue;
+    if (!contains(parts, name)) continue;
     std::vector<std::string> values;
     std::map<std::string, const Parameters*> nearest;
     for (const Parameters& key : keys_) {

@@ -1,15 +1,9 @@
-#include "service/pages/charts.hpp"
+#include "service/pages/pages.hpp"
 
 #include "report/chart/render.hpp"
-#include "report/plots/bandwidth.hpp"
-#include "report/plots/differences.hpp"
-#include "report/plots/parameters.hpp"
-#include "report/plots/samples.hpp"
-#include "report/plots/scores.hpp"
-#include "report/plots/variants.hpp"
+#include "report/plots/plots.hpp"
 #include "service/pages/case_key.hpp"
-#include "service/pages/compare.hpp"
-#include "service/pages/templates.hpp"
+#include "service/pages/page.hpp"
 #include "util/parallel.hpp"
 #include "util/text.hpp"
 
@@ -58,8 +52,8 @@ chart::Charts charts_as_asked(Reader& results, const Parameters& parameters) {
 
 // As images, whatever an SVG holds is neither run nor mixed up with the page.
 std::string pictures_in(const chart::Charts& charts, chart::Theme theme, bool with_dark) {
-  Filling filling;
-  std::vector<Filling>& pictures = filling.lists["pictures"];
+  TemplateData filling;
+  std::vector<TemplateData>& pictures = filling.lists["pictures"];
   pictures.resize(std::min(charts.size(), most_charts_at_once));
   parallel_for(pictures.size(), [&](size_t i) {
     const auto drawn = [&](chart::Theme in) {

@@ -1,7 +1,6 @@
-#include "service/pages/compare.hpp"
 
 #include <algorithm>
-#include "analysis/latest.hpp"
+#include "analysis/case.hpp"
 #include "db/live_results.hpp"
 #include "report/compare_report.hpp"
 #include "service/pages/case_key.hpp"

@@ -1,11 +1,12 @@
 #include <algorithm>
+
 #include "query/commands.hpp"
 #include "report/dispatch/rows.hpp"
-#include "report/dispatch/warnings.hpp"
 #include "service/pages/case_key.hpp"
 #include "service/pages/chart_data.hpp"
 #include "service/pages/pages.hpp"
 #include "util/log.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb::service {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 nlohmann::json slowdowns_in_table(const dispatch::Table& table) {
   const dispatch::StateTimes& times = table.times;
   std::vector<size_t> variants = table.variants;
-  if (std::ranges::count(variants, 0) == 0) variants.push_back(0);
+  if (!contains(variants, 0)) variants.push_back(0);
   nlohmann::json data;
   for (const size_t variant : variants) data["variants"].push_back(times.variants()[variant]);
   for (const size_t index : table.states) {
@@ -25,8 +26,7 @@ nlohmann::json slowdowns_in_table(const dispatch::Table& table) {
     std::vector<std::string> parts = {describe(one.workload), name};
     if (times.devices().size() > 1) parts.insert(parts.begin(), state.sweep->device.name);
     std::erase(parts, "");
-    std::vector<double> slowdowns(variants.size());
-    std::ranges::transform(variants, slowdowns.begin(), [&](size_t v) { return times.slowdown(v, index); });
+    std::vector<double> slowdowns = mapped(variants, [&](size_t v) { return times.slowdown(v, index); });
     data["states"].push_back({{"name", join(parts, ", ")},
                               {"link", key_of(one).with("state", name).link("benchmark")},
                               {"pick", std::ranges::find(variants, table.pick(index)) - variants.begin()},

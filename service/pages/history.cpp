@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/latest.hpp"
-#include "report/dates.hpp"
+#include "analysis/case.hpp"
 #include "report/units.hpp"
 #include "service/pages/case_key.hpp"
 #include "service/pages/chart_data.hpp"
@@ -130,9 +129,9 @@ Page history_page(Reader& results, const Parameters& parameters) {
   const std::vector<History> all =
       histories_of(*sweeps, every_state, {.variant = variant, .is_by_revision = is_by_revision});
   const auto whole = std::ranges::find_if(all.rbegin(), all.rend(), [&](const History& history) {
-    const Sweep& own = history.sweep();
-    return asked.get("device", own.device.name) == own.device.name &&
-           asked.get("toolkit", own.toolkit) == own.toolkit;
+    const Sweep& sweep = history.sweep();
+    return asked.get("device", sweep.device.name) == sweep.device.name &&
+           asked.get("toolkit", sweep.toolkit) == sweep.toolkit;
   });
   if (whole == all.rend()) {
     Page page("History of " + benchmark, "", Page::Section::history);

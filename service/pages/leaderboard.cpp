@@ -1,12 +1,12 @@
-#include "service/pages/leaderboard.hpp"
+#include "service/pages/pages.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include "analysis/rough_error.hpp"
-#include "analysis/verification.hpp"
-#include "model/objective.hpp"
-#include "report/implausible.hpp"
+#include "analysis/standard_error.hpp"
+#include "analysis/winner.hpp"
+#include "model/goal.hpp"
+#include "report/case_notes.hpp"
 #include "report/ranking.hpp"
 #include "report/units.hpp"
 #include "service/pages/chart_data.hpp"
@@ -53,13 +53,12 @@ private:
 void add_parameter_columns(LeaderboardColumns& columns, const Case& one,
                            std::span<const VariantResult> ranked) {
   const Space space = one.tried_space();
-  std::vector<NamedValues> values(ranked.size());
-  std::ranges::transform(ranked, values.begin(),
-                         [&](const VariantResult& r) { return space.values_in(r.variant); });
+  std::vector<NamedValues> values =
+      mapped(ranked, [&](const VariantResult& r) { return space.values_in(r.variant); });
   for (const Parameter& parameter : space.parameters) {
     columns.add(parameter.label, "parameter", Style::text, [&](const VariantResult& /*result*/, size_t row) {
-      const auto own = std::ranges::find(values[row], parameter.label, &NamedValues::value_type::first);
-      return own == values[row].end() ? Cell{} : value_cell(own->second);
+      const auto found = std::ranges::find(values[row], parameter.label, &NamedValues::value_type::first);
+      return found == values[row].end() ? Cell{} : value_cell(found->second);
     });
   }
 }
@@ -111,7 +110,7 @@ std::vector<VariantResult> add_leaderboard(Page& page, const Case& one, const St
                                            const std::string& link_start) {
   const Baseline baseline(one, filter);
   std::vector<VariantResult> results = rank(one, baseline);
-  const auto count = static_cast<size_t>(std::ranges::count_if(results, &VariantResult::is_ranked));
+  const auto count = count_where(results, &VariantResult::is_ranked);
   if (count == 0) {
     page.note(baseline.states().empty() ? "Nothing is ranked, because base has no results."
                                         : "Nothing is ranked, because nothing meets the goal.");
@@ -121,11 +120,11 @@ std::vector<VariantResult> add_leaderboard(Page& page, const Case& one, const St
                                                             std::span(results).first(std::min(top, count)))},
                          {"link", link_start},
                          {"importance", nlohmann::json::array()}};
-  for (const ParameterImportance& own : importance_in(one, baseline)) {
-    data["importance"].push_back({{"parameter", own.parameter},
-                                  {"share", own.share},
-                                  {"best", text_of(own.best_value)},
-                                  {"tried", own.values_tried}});
+  for (const ParameterImportance& importance : importance_in(one, baseline)) {
+    data["importance"].push_back({{"parameter", importance.parameter},
+                                  {"share", importance.share},
+                                  {"best", text_of(importance.best_value)},
+                                  {"tried", importance.values_tried}});
   }
   page.html(view_of_data("leaderboard", data));
   return results;

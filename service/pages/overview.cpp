@@ -1,19 +1,55 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/rough_error.hpp"
+#include "analysis/standard_error.hpp"
 #include "driver/search/allowed.hpp"
 #include "report/best.hpp"
-#include "report/implausible.hpp"
+#include "report/case_notes.hpp"
+#include "report/history.hpp"
 #include "report/ranking.hpp"
 #include "report/status.hpp"
 #include "report/units.hpp"
 #include "service/pages/case_key.hpp"
+#include "service/pages/page.hpp"
 #include "service/pages/pages.hpp"
-#include "service/pages/templates.hpp"
 
 namespace tunedb::service {
 namespace {
+
+constexpr size_t recent_entries = 20;
+
+// A step at which some states of base became slower.
+struct Regression {
+  double date = 0;
+  Row cells;
+  std::string link;
+};
+
+// With `only_uncommitted`, it takes only the entries that a history of commits leaves out.
+void find_regressions(const History& history, bool only_uncommitted, std::vector<Regression>& found) {
+  const size_t count = history.entries.size();
+  for (size_t entry = count - std::min(count, recent_entries); entry < count; ++entry) {
+    const HistoryEntry& after = history.entries[entry];
+    if (only_uncommitted && after.commit.is_exact()) continue;
+    size_t states = 0;
+    size_t still_slower = 0;
+    const HistoryPoint* worst = nullptr;
+    for (const StateHistory& state : history.states) {
+      const auto point = std::ranges::lower_bound(state.points, entry, {}, &HistoryPoint::entry);
+      if (point == state.points.end() || point->entry != entry || !(point->change > 0)) continue;
+      ++states;
+      still_slower += state.points.back().level > std::sqrt(point->level * std::prev(point)->level) ? 1 : 0;
+      if (worst == nullptr || point->change > worst->change) worst = &*point;
+    }
+    if (worst == nullptr) continue;
+    const Sweep& sweep = history.sweep();
+    found.push_back(
+        {after.date,
+         {history.name_of(after), sweep.benchmark, sweep.device.name, shown_date(after.date).substr(0, 10),
+          after.commit.subject, count_cell(states), worst->change, still_slower > 0 ? "slower" : "recovered"},
+         link_to_step(history, history.entries[std::prev(worst)->entry], after, {})});
+  }
+}
 
 // The tables and the counts of the overview, which are gathered a case at a time.
 class Overview {
@@ -33,7 +69,7 @@ public:
          count_cell(coverage.measured), count_cell(coverage.failed), coverage.share, variant,
          winner ? winner->standing.score : unknown, winner ? Cell{winner->is_verified} : Cell{},
          winner ? warn_if_implausible(one, Baseline(one, filter), winner->standing) : ""},
-        rough_error_of_speedup(one.attempts(variant)),
+        typical_error_of_speedup(one.attempts(variant)),
         {links_.to_case(one), "", "", "", "", "", "", "", links_.to_variant(key_of(one), variant)});
     benchmarks_.insert(sweep.benchmark);
     devices_.insert(sweep.device.name);
@@ -58,17 +94,11 @@ public:
     if (toolkits_.size() == 1) cases_.columns[toolkit_column].heading.clear();
     page.html(html_of(cases_));
 
-    KeptTable causes{{{"", "Benchmark"},
-                      {"", "Outcome", Style::status},
-                      {"", "Count", Style::count},
-                      {"", "For example"},
-                      {"", "Cause"}}};
+    KeptTable causes{FailureGroup::columns()};
     for (const FailureGroup& group : failures_.groups()) {
-      causes.add_row(
-          {group.benchmark, std::string(name_of(group.outcome)), count_cell(group.count), group.example,
-           group.cause},
-          unknown,
-          {"", "", "", links_.to_variant(Parameters{}.with("benchmark", group.benchmark), group.example)});
+      const std::string link =
+          links_.to_variant(Parameters{}.with("benchmark", group.benchmark), group.example);
+      causes.add_row(group.row(), unknown, {"", "", "", link});
     }
     page.heading("Failures by cause", "failures");
     if (causes.rows.empty()) page.note("Nothing has failed.");
@@ -102,6 +132,45 @@ std::string link_to_leaderboard(const Case& one) { return key_of(one).link("benc
 
 std::string link_to_variant(const Parameters& key, const std::string& variant) {
   return variant.empty() ? "" : key.with("variant", variant).link("variant");
+}
+
+// It adds nothing if no benchmark has a history.
+void add_recent_regressions(Page& page, Reader& results) {
+  std::vector<Regression> found;
+  bool has_history = false;
+  for (const std::string& benchmark : results.benchmarks()) {
+    const SharedSweeps sweeps = results.view(benchmark);
+    bool has_uncommitted = false;
+    for (const History& history : histories_of(*sweeps, every_state, {})) {
+      has_history = has_history || history.entries.size() > 1;
+      has_uncommitted = has_uncommitted || history.runs_without_commit > 0;
+      find_regressions(history, false, found);
+    }
+    if (!has_uncommitted) continue;
+    has_history = true;
+    for (const History& history : histories_of(*sweeps, every_state, {.is_by_revision = true}))
+      find_regressions(history, true, found);
+  }
+  if (!has_history) return;
+  std::ranges::stable_sort(found, std::greater(), &Regression::date);
+  KeptTable table{{{"", "Since"},
+                   {"", "Benchmark"},
+                   {"", "Device"},
+                   {"", "Date (UTC)"},
+                   {"", "Subject"},
+                   {"", "Slower states", Style::count},
+                   {"", "Worst change", Style::change},
+                   {"", "Now", Style::status}}};
+  std::set<std::string> listed;
+  for (Regression& one : found) {
+    if (listed.insert(one.link).second) table.add_row(std::move(one.cells), assumed_noise_floor, {one.link});
+  }
+  page.heading("Recent regressions", "regressions");
+  page.note(fmt::format(
+      "{} in the last {} commits or revisions of each benchmark.",
+      table.rows.empty() ? "No step to a slower level is found" : "Base became slower at these steps",
+      recent_entries));
+  page.html(html_of(table));
 }
 
 }  // namespace

@@ -2,19 +2,33 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <kainjow/mustache.hpp>
+#include <stdexcept>
 
 #include "report/chart/render.hpp"
-#include "service/pages/templates.hpp"
 #include "service/web_files.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb::service {
 namespace {
 
+namespace mustache = kainjow::mustache;
+
+mustache::data mustache_data(const TemplateData& filling) {
+  mustache::data data;
+  for (const auto& [name, text] : filling.texts)
+    data[name] = text.empty() ? mustache::data(false) : mustache::data(text);
+  for (const auto& [name, items] : filling.lists) {
+    mustache::data& list = data[name] = mustache::data(mustache::data::type::list);
+    for (const TemplateData& item : items) list.push_back(mustache_data(item));
+  }
+  return data;
+}
+
 std::string flag_text(bool is_set) { return is_set ? "yes" : ""; }
 
-std::vector<Filling> link_fillings(const std::vector<Link>& links) {
-  std::vector<Filling> fillings;
+std::vector<TemplateData> link_fillings(const std::vector<Link>& links) {
+  std::vector<TemplateData> fillings;
   fillings.reserve(links.size());
   for (const Link& link : links)
     fillings.push_back(
@@ -22,13 +36,13 @@ std::vector<Filling> link_fillings(const std::vector<Link>& links) {
   return fillings;
 }
 
-Filling field_filling(Field field, const std::string& value) {
-  if (!value.empty() && std::ranges::count(field.choices, value) == 0) field.choices.push_back(value);
-  Filling filling{{{"name", field.name},
-                   {"label", field.label},
-                   {"otherwise", field.otherwise},
-                   {"value", value},
-                   {"typed", flag_text(field.is_typed)}}};
+TemplateData field_filling(Field field, const std::string& value) {
+  if (!value.empty() && !contains(field.choices, value)) field.choices.push_back(value);
+  TemplateData filling{{{"name", field.name},
+                        {"label", field.label},
+                        {"otherwise", field.otherwise},
+                        {"value", value},
+                        {"typed", flag_text(field.is_typed)}}};
   for (const std::string& choice : field.choices) {
     filling.lists["choices"].push_back(
         {{{"choice", choice}, {"remark", field.remarks[choice]}, {"chosen", flag_text(choice == value)}}});
@@ -37,6 +51,13 @@ Filling field_filling(Field field, const std::string& value) {
 }
 
 }  // namespace
+
+std::string filled(const std::string& name, const TemplateData& filling) {
+  mustache::mustache form{std::string(web_file("web/" + name + ".mustache"))};
+  std::string html = form.render(mustache_data(filling));
+  if (!form.is_valid()) throw std::logic_error(name + ".mustache: " + form.error_message());
+  return html;
+}
 
 void Page::heading(const std::string& text, const std::string& id) {
   body_ +=
@@ -50,7 +71,7 @@ void Page::note(const std::string& text) {
 }
 
 void Page::tiles(const std::vector<Tile>& tiles) {
-  Filling filling;
+  TemplateData filling;
   for (const Tile& tile : tiles) {
     if (tile.value.empty()) continue;
     filling.lists["tiles"].push_back(
@@ -65,14 +86,14 @@ void Page::links(const std::string& label, const std::vector<Link>& links) {
 
 void Page::form(const std::vector<FieldGroup>& groups, const Parameters& values, const std::string& button,
                 const Parameters& kept) {
-  Filling filling{{{"button", button}}};
+  TemplateData filling{{{"button", button}}};
   for (const auto& [name, value] : kept.entries) {
     if (!value.empty()) filling.lists["kept"].push_back({{{"name", name}, {"value", value}}});
   }
   for (const FieldGroup& group : groups) {
-    Filling& own = filling.lists["groups"].emplace_back(Filling{{{"title", group.title}}});
+    TemplateData& of_group = filling.lists["groups"].emplace_back(TemplateData{{{"title", group.title}}});
     for (const Field& field : group.fields)
-      own.lists["fields"].push_back(field_filling(field, values.get(field.name)));
+      of_group.lists["fields"].push_back(field_filling(field, values.get(field.name)));
   }
   body_ += filled("form", filling);
 }
@@ -80,7 +101,7 @@ void Page::form(const std::vector<FieldGroup>& groups, const Parameters& values,
 void Page::charts(const std::vector<Parameters>& charts) {
   if (!chart::has_gnuplot())
     return note("Pictures need gnuplot where the service runs: `apt install gnuplot-nox`.");
-  Filling filling;
+  TemplateData filling;
   for (const Parameters& one : charts) filling.lists["charts"].push_back({{{"source", one.link("chart")}}});
   body_ += filled("charts", filling);
 }

@@ -1,9 +1,22 @@
 #pragma once
 
-#include "report/html.hpp"
+#include <map>
+#include <string>
+#include <vector>
+
+#include "report/document.hpp"
 #include "service/parameters.hpp"
 
 namespace tunedb::service {
+
+// What goes into a template. An empty text is false in a section.
+struct TemplateData {
+  std::map<std::string, std::string> texts;
+  std::map<std::string, std::vector<TemplateData>> lists;
+};
+
+// Fills web/NAME.mustache.
+std::string filled(const std::string& name, const TemplateData& filling);
 
 // A link among several, of which one may lead to the page itself.
 struct Link {

@@ -1,6 +1,6 @@
 #include <algorithm>
-#include "analysis/rough_error.hpp"
-#include "report/distribution.hpp"
+#include "analysis/standard_error.hpp"
+#include "report/reports.hpp"
 #include "report/status.hpp"
 #include "report/units.hpp"
 #include "service/pages/case_key.hpp"
@@ -11,7 +11,7 @@ namespace {
 
 void add_speedups(Page& page, const Case& one, const Baseline& baseline, const Parameters& key) {
   const Attempts& attempts = one.attempts(key.get("variant"));
-  const double error = rough_error_of_speedup(attempts);
+  const double error = typical_error_of_speedup(attempts);
   KeptTable subbenches{{{"", "Sub-benchmark"},
                         {"", "Speedup", Style::score},
                         {"", "Min", Style::score},
@@ -22,14 +22,15 @@ void add_speedups(Page& page, const Case& one, const Baseline& baseline, const P
                     {"", "Base time", Style::time},
                     {"", "Speedup", Style::score}}};
   for_each_group<Speedup>(
-      baseline.speedups(attempts), [&](const Speedup& own) { return baseline.states()[own.state].subbench; },
+      baseline.speedups(attempts),
+      [&](const Speedup& speedup) { return baseline.states()[speedup.state].subbench; },
       [&](std::span<const Speedup> group) {
         const std::string& name = baseline.states()[group.front().state].subbench_name();
         const Score score = baseline.score(group);
         subbenches.add_row({name, score.score, score.min, score.max}, error);
-        for (const Speedup& own : group)
-          states.add_row({name, run_time_part(baseline.states()[own.state].point()), own.time, own.base_time,
-                          own.speedup},
+        for (const Speedup& speedup : group)
+          states.add_row({name, run_time_part(baseline.states()[speedup.state].point()), speedup.time,
+                          speedup.base_time, speedup.speedup},
                          error);
       });
   if (baseline.standing(attempts).is_ranked()) {
@@ -76,7 +77,7 @@ Page variant_page(Reader& results, const Parameters& parameters) {
   const Attempts& attempts = chosen.get().attempts(variant);
   const Baseline baseline(chosen.get(), every_state);
   const VariantResult standing = baseline.standing(attempts);
-  const double error = rough_error_of_speedup(attempts);
+  const double error = typical_error_of_speedup(attempts);
   Page page(variant, key.get("benchmark") + " on " + chosen.description());
   chosen.add_neighbours(page, "variant", {"device", "revision", "toolkit", "workload"});
 

@@ -1,6 +1,6 @@
 // Reading sources and compilers' messages, without compiling.
 #include "driver/targets/cmake/batch/batch_errors.hpp"
-#include "driver/targets/cmake/batch/declarations.hpp"
+#include "driver/targets/cmake/source_text.hpp"
 #include "support/program.hpp"
 
 namespace tunedb::test {

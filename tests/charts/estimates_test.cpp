@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "analysis/density.hpp"
-#include "analysis/harrell_davis.hpp"
 
 namespace tunedb {
 namespace {

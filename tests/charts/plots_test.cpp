@@ -1,12 +1,7 @@
 #include <numeric>
 
 #include "charts/legibility.hpp"
-#include "report/plots/bandwidth.hpp"
-#include "report/plots/differences.hpp"
-#include "report/plots/parameters.hpp"
-#include "report/plots/samples.hpp"
-#include "report/plots/scores.hpp"
-#include "report/plots/variants.hpp"
+#include "report/plots/plots.hpp"
 #include "util/error.hpp"
 
 namespace tunedb::test {
@@ -39,8 +34,6 @@ public:
       made.times.push_back(static_cast<float>(measurement.center * (1 + (i * 37 % 101 - 50) * 2e-4)));
     return made;
   }
-  std::optional<PackedSamples> packed(const Sweep&, const Measurement&) const override { return {}; }
-  TrialNotes notes(const Trial&) const override { return {}; }
 };
 
 // Each variant has its speedup in every state, or fails if that is 0, and took a second longer to build than

@@ -15,7 +15,7 @@ Trial harvested(const std::string& name) {
   for (const nvbench::StateResult& state : result.states) {
     invocation.states.push_back({state.subbench == result.subbenches.front().name ? 0U : 1U, state.point});
   }
-  return invocation.harvest({}).trial;
+  return invocation.record_after({}).trial;
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // From a winner to a pull request, on a stand-in for CCCL's benchmarks that nvcc really compiles.
 #include "cuda/simulated_machine.hpp"
-#include "driver/targets/cmake/kernel_digests.hpp"
+#include "driver/targets/cmake/device_code.hpp"
 #include "history/repository.hpp"
 
 namespace tunedb::test {

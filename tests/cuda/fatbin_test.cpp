@@ -1,9 +1,8 @@
 // Reading the device code that nvcc really wrote.
-#include "driver/targets/cmake/fatbin.hpp"
+#include "driver/targets/cmake/device_code.hpp"
 
 #include <algorithm>
 
-#include "driver/targets/cmake/machine_code.hpp"
 #include "support/program.hpp"
 #include "util/error.hpp"
 

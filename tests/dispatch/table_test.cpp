@@ -1,4 +1,4 @@
-#include "model/architecture.hpp"
+#include "model/sweep.hpp"
 #include "synthetic.hpp"
 
 namespace tunedb::test {

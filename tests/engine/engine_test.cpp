@@ -1,9 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "driver/engine/batch_size.hpp"
+#include "driver/engine/build_queue.hpp"
 #include "driver/engine/session.hpp"
-#include "driver/policies/leaders.hpp"
 #include "driver/policies/sweep_run.hpp"
 #include "driver/policies/verify_run.hpp"
 #include "engine/simulated_target.hpp"
@@ -245,6 +244,21 @@ TEST_CASE("a deadline leaves no batch half done for nothing") {
   tuning.sweep();
   CHECK(tuning.machine.now < 110);
   CHECK(tuning.ranking().size() > 16);
+}
+
+TEST_CASE("a short search leaves a quarter of its time for verifying, however quick base is") {
+  const auto seconds_of_search = [](size_t measurements_kept_back) {
+    Tuning tuning;
+    tuning.machine.space = Space::parse("X|x=1:1000:1");
+    tuning.become_search(1000);
+    tuning.options.batch = 1;
+    tuning.plan.measurements_kept_back = measurements_kept_back;
+    tuning.plan.deadline = 40;
+    tuning.sweep();
+    return tuning.machine.now;
+  };
+  CHECK(seconds_of_search(0) > 36);
+  CHECK(seconds_of_search(1) < 34);
 }
 
 TEST_CASE("a search that runs out of time still measures its contenders in full") {

@@ -62,7 +62,7 @@ bool SimulatedBenchmark::try_start(const BuildRequest& request, OnBuilt on_built
       result.kind = BuildResult::Kind::failed;
       result.message = "error: " + machine_.space.label(variant) + " is too large";
     }
-    if (count > machine_.largest_batch_in_memory) result.kind = BuildResult::Kind::starved;
+    if (count > machine_.largest_batch_in_memory) result.kind = BuildResult::Kind::killed;
     results.push_back(result);
   }
   pending_.emplace(now() + seconds,

@@ -200,7 +200,7 @@ TEST_CASE("an interruption loses only the group of variants under way") {
   }
 }
 
-TEST_CASE("a full disk or a starved compiler fails no variant for good") {
+TEST_CASE("a full disk or a killed compiler fails no variant for good") {
   const Standin standin;
   const Words sweep = {"run", "-R", "sim.odd"};
   check_refused(

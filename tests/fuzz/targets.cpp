@@ -7,11 +7,11 @@
 #include "db/store.hpp"
 #include "driver/search/allowed.hpp"
 #include "driver/targets/cmake/batch/batch_errors.hpp"
-#include "driver/targets/cmake/batch/declarations.hpp"
 #include "driver/targets/cmake/recipe.hpp"
 #include "driver/targets/cmake/registry.hpp"
-#include "driver/targets/command/command_template.hpp"
+#include "driver/targets/cmake/source_text.hpp"
 #include "driver/targets/command/manifest.hpp"
+#include "driver/targets/command/shell_line.hpp"
 #include "report/measured.hpp"
 #include "report/ranking.hpp"
 

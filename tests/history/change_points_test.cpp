@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 
-#include "analysis/least_squares_partition.hpp"
-#include "analysis/student_t.hpp"
+#include "analysis/change_points.hpp"
+#include "analysis/standard_error.hpp"
 #include "history/synthetic_history.hpp"
 
 namespace tunedb::test {

@@ -6,7 +6,6 @@
 
 #include "driver/inputs/file_roles.hpp"
 #include "driver/inputs/trace.hpp"
-#include "driver/inputs/trace_schedule.hpp"
 #include "support/program.hpp"
 
 namespace tunedb::test {

@@ -113,6 +113,9 @@ TEST_CASE("a declared goal holds until a flag names its metric, and an edit of i
 
   project.ok({"search", "--no-verify", "--require", "none"});
   CHECK(winner_in(project) == "level_8");
+  CHECK_HAS(project.ok({"best"}).err, "the declared 'loss <= 4 * base.loss' is not required");
+  CHECK(project.ok({"best", "--require", "loss <= 4 * base.loss"}).err.find("not required") ==
+        std::string::npos);
   project.write("tunedb.toml", packer("objective = 'size'\nrequire = 'loss <= 2'\n"));
   CHECK_HAS(project.ok({"search", "--no-verify"}).err, "3 variants, 0 new");
   CHECK(winner_in(project) == "level_2");

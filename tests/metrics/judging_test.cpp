@@ -1,6 +1,6 @@
 #include <random>
 
-#include "analysis/metric_verdict.hpp"
+#include "analysis/verdict.hpp"
 #include "metrics/scripted_results.hpp"
 
 namespace tunedb::test {

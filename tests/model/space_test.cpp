@@ -1,7 +1,7 @@
 #include <set>
 
 #include "driver/search/allowed.hpp"
-#include "driver/search/shuffle.hpp"
+#include "driver/search/domain.hpp"
 #include "driver/targets/cmake/registry.hpp"
 #include "support/program.hpp"
 

@@ -1,7 +1,7 @@
 // The outputs of a manifest's commands. Times are simulated.
 #include <cmath>
 
-#include "driver/engine/output_difference.hpp"
+#include "driver/engine/output_comparison.hpp"
 #include "programs/project.hpp"
 
 namespace tunedb::test {

@@ -1,5 +1,5 @@
 #include "db/formats/profiler/counter_file.hpp"
-#include "model/kernel_name.hpp"
+#include "model/counters.hpp"
 #include "profiling/counter_files.hpp"
 #include "util/error.hpp"
 

@@ -1,7 +1,7 @@
 #include "analysis/roofline.hpp"
 
 #include "profiling/counter_files.hpp"
-#include "report/roofline_chart.hpp"
+#include "report/roofline.hpp"
 
 namespace tunedb::test {
 

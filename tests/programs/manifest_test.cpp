@@ -1,5 +1,5 @@
 #include "driver/targets/command/manifest.hpp"
-#include "driver/targets/command/command_template.hpp"
+#include "driver/targets/command/shell_line.hpp"
 #include "programs/project.hpp"
 #include "util/error.hpp"
 

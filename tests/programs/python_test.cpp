@@ -171,6 +171,28 @@ def k(fast, tile):
   CHECK(sweep("options.update(dict.fromkeys(['fast'] * fast))", "options") > 2);
 }
 
+TEST_CASE("what base leaves in a spare worker never counts for a variant") {
+  const Project project("b.py", python_with(R"(
+import errno, threading
+threading.Thread(target=time.sleep, args=[1000], daemon=True).start()
+time.sleep(0.12)
+@tunedb.benchmark(parameters={"tile": range(1, 5)})
+def k(tile):
+    if tile == 1:
+        note("bases", os.getpid())
+        errno.fast = 1
+    return lambda: {"time": 1 / tile / (1 + hasattr(errno, "fast"))}
+)"));
+  project.ok({"run", "-f", "b.py", "-j", "2"});
+  CHECK(count_distinct(project.lines("bases")) >= 3);
+  const JsonRows ranking = project.rows({"analyze"});
+  CHECK(ranking.size() == 4);
+  for (const JsonRow& row : ranking) {
+    if (row.at("variant") != "base")
+      CHECK(row.number("score") == doctest::Approx(row.number("parameters.tile") / 2));
+  }
+}
+
 TEST_CASE("a benchmark can spawn processes that run its own functions") {
   for (const char* file : {"pool.py", "json.py"}) {
     const Project project(file, R"(import multiprocessing, tunedb

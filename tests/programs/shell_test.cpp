@@ -1,7 +1,6 @@
 #include <csignal>
 
-#include "driver/targets/command/command_template.hpp"
-#include "driver/targets/command/shell_script.hpp"
+#include "driver/targets/command/shell_line.hpp"
 #include "programs/project.hpp"
 
 // The programs here print simulated times.

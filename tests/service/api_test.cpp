@@ -1,4 +1,4 @@
-#include "service/api.hpp"
+#include "service/server.hpp"
 
 #include <csignal>
 #include <nlohmann/json.hpp>

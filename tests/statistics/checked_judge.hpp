@@ -22,7 +22,7 @@ inline bool interval_fits_status(const Verdict& verdict, double margin) {
 }
 
 // Judges, and checks what holds of every verdict.
-inline Verdict checked_judge(std::span<const Run> ref, std::span<const Run> cmp,
+inline Verdict checked_judge(std::span<const Repeat> ref, std::span<const Repeat> cmp,
                              const VerdictRules& rules = {}) {
   const Verdict verdict = judge(ref, cmp, rules);
   const bool is_open = verdict.status == Status::ambiguous || verdict.status == Status::unusable;
@@ -35,7 +35,7 @@ inline Verdict checked_judge(std::span<const Run> ref, std::span<const Run> cmp,
   return verdict;
 }
 
-inline Verdict checked_judge(const Run& ref, const Run& cmp, const VerdictRules& rules = {}) {
+inline Verdict checked_judge(const Repeat& ref, const Repeat& cmp, const VerdictRules& rules = {}) {
   return checked_judge({&ref, 1}, {&cmp, 1}, rules);
 }
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "analysis/student_t.hpp"
+#include "analysis/standard_error.hpp"
 #include "synthetic.hpp"
 
 namespace tunedb::synthetic {

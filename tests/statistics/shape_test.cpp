@@ -114,7 +114,7 @@ TEST_CASE("odd samples keep the invariants") {
     return static_cast<size_t>(random.uniform(0, static_cast<double>(end)));
   };
   const auto odd_run = [&] {
-    Run run;
+    Repeat run;
     const size_t first = pick(values.size());
     const size_t choices = 1 + pick(values.size() - first);
     run.samples.times.resize(1 + pick(random.chance(0.5) ? 12 : 150));
@@ -124,7 +124,7 @@ TEST_CASE("odd samples keep the invariants") {
     return random.chance(0.5) ? run : as_sorted(run);
   };
   for (int i = 0; i < 3000; ++i) {
-    const std::vector<Run> runs{odd_run(), odd_run(), odd_run()};
+    const std::vector<Repeat> runs{odd_run(), odd_run(), odd_run()};
     const Shape shape = shape_of(runs[0].samples);
     REQUIRE(total_of(shape.histogram) == runs[0].samples.times.size());
     REQUIRE(shape.histogram.counts.size() <= 32);

@@ -66,7 +66,7 @@ inline double read_timer(double time, double tick, Random& random) {
                              : on_grid;
 }
 
-inline Run run_of(const Kernel& kernel, Random& random) {
+inline Repeat run_of(const Kernel& kernel, Random& random) {
   const size_t count = kernel.samples > 0 ? kernel.samples : static_cast<size_t>(random.uniform(100, 801));
   const double throttling = kernel.is_memory_bound ? 1 : nominal_clock / kernel.clock;
   const double level = kernel.time * throttling * std::exp(random.normal(kernel.run_spread));
@@ -79,7 +79,7 @@ inline Run run_of(const Kernel& kernel, Random& random) {
   const double memory = random.uniform(0.9, 0.99);
   double wander = random.normal(kernel.drift);
 
-  Run run;
+  Repeat run;
   for (size_t i = 0; i < count; ++i) {
     double time = level * std::exp(random.normal(kernel.noise));
     if (kernel.skew > 0) time *= 1 - kernel.skew * std::log(random.uniform());
@@ -100,22 +100,22 @@ inline Run run_of(const Kernel& kernel, Random& random) {
   return run;
 }
 
-inline std::vector<Run> runs_of(const Kernel& kernel, size_t repeats, Random& random) {
-  std::vector<Run> runs(repeats);
-  for (Run& run : runs) run = run_of(kernel, random);
+inline std::vector<Repeat> runs_of(const Kernel& kernel, size_t repeats, Random& random) {
+  std::vector<Repeat> runs(repeats);
+  for (Repeat& run : runs) run = run_of(kernel, random);
   return runs;
 }
 
 // As a CCCL database keeps it.
-inline Run as_sorted(Run run) {
+inline Repeat as_sorted(Repeat run) {
   std::ranges::sort(run.samples.times);
   run.samples.clocks.clear();
   return run;
 }
 
 // As NVBench's JSON does without --jsonbin.
-inline Run as_summary(const Run& run) {
-  Run summary;
+inline Repeat as_summary(const Repeat& run) {
+  Repeat summary;
   summary.summary.summarize(run.samples.times);
   summary.summary.center = unknown;
   return summary;

@@ -14,7 +14,7 @@ struct Setting {
   size_t cmp_runs = 1;
   double run_spread = 0.0015;
   size_t samples = 0;
-  std::function<Run(const Run&)> stored;
+  std::function<Repeat(const Repeat&)> stored;
   VerdictRules rules;
 };
 
@@ -33,11 +33,11 @@ Rates rates_at(double change, const Setting& setting, int pairs) {
     kernel.run_spread = setting.run_spread;
     kernel.samples = setting.samples;
     const bool is_slower = random.chance(0.5);
-    std::vector<Run> ref = runs_of(kernel, setting.ref_runs, random);
-    std::vector<Run> cmp = runs_of(scaled(kernel, is_slower ? change : -change), setting.cmp_runs, random);
+    std::vector<Repeat> ref = runs_of(kernel, setting.ref_runs, random);
+    std::vector<Repeat> cmp = runs_of(scaled(kernel, is_slower ? change : -change), setting.cmp_runs, random);
     if (setting.stored) {
-      for (Run& run : ref) run = setting.stored(run);
-      for (Run& run : cmp) run = setting.stored(run);
+      for (Repeat& run : ref) run = setting.stored(run);
+      for (Repeat& run : cmp) run = setting.stored(run);
     }
     const Status status = checked_judge(ref, cmp, setting.rules).status;
     if (status == Status::same) rates.same += 1.0 / pairs;

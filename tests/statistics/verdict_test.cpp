@@ -7,14 +7,14 @@
 namespace tunedb::synthetic {
 namespace {
 
-Run constant(float time, size_t count = 20) { return {.samples = {std::vector<float>(count, time)}}; }
-Run summary(double mean, double noise, uint32_t count) {
+Repeat constant(float time, size_t count = 20) { return {.samples = {std::vector<float>(count, time)}}; }
+Repeat summary(double mean, double noise, uint32_t count) {
   return {{.count = count, .mean = mean, .noise = noise}};
 }
 
 Verdict judge_kernels(const Kernel& ref, const Kernel& cmp, size_t repeats = 1, uint64_t seed = 1) {
   Random random(seed);
-  const std::vector<Run> before = runs_of(ref, repeats, random);
+  const std::vector<Repeat> before = runs_of(ref, repeats, random);
   return checked_judge(before, runs_of(cmp, repeats, random));
 }
 
@@ -50,16 +50,17 @@ TEST_CASE("a few samples prove only what their scatter allows") {
 }
 
 TEST_CASE("what is no duration is unusable") {
-  Run with_nan = constant(1, 100);
+  Repeat with_nan = constant(1, 100);
   with_nan.samples.times[50] = std::nanf("");
-  for (const Run& bad : {Run{}, constant(0), constant(-1), constant(INFINITY), with_nan, summary(0, 0, 10)}) {
+  for (const Repeat& bad :
+       {Repeat{}, constant(0), constant(-1), constant(INFINITY), with_nan, summary(0, 0, 10)}) {
     const Verdict verdict = checked_judge(constant(1), bad);
     CHECK(name_of(verdict.status) == "????");
     CHECK(verdict.ref_time == 1);
     CHECK_FALSE(known(verdict.diff));
   }
   CHECK(judge({}, {}, {}).status == Status::unusable);
-  CHECK(checked_judge(std::vector{constant(1), Run{}}, std::vector{constant(2)}).status == Status::slow);
+  CHECK(checked_judge(std::vector{constant(1), Repeat{}}, std::vector{constant(2)}).status == Status::slow);
 }
 
 TEST_CASE("a kernel shorter than a tick is judged by how often the timer moves") {
@@ -75,9 +76,9 @@ TEST_CASE("summaries are compared with what the other side can match") {
   CHECK(checked_judge(summary(1, unknown, 0), summary(0.5, unknown, 0)).status == Status::fast);
 
   Random random(1);
-  const Run skewed = run_of({.skew = 0.02}, random);
+  const Repeat skewed = run_of({.skew = 0.02}, random);
   CHECK(checked_judge(skewed, as_summary(skewed)).diff == 0);
-  CHECK(checked_judge(Run{{.center = median(skewed.samples.times)}}, skewed).diff == 0);
+  CHECK(checked_judge(Repeat{{.center = median(skewed.samples.times)}}, skewed).diff == 0);
   CHECK(checked_judge(skewed, as_sorted(skewed)).status == Status::same);
 }
 
@@ -90,7 +91,7 @@ TEST_CASE("a change of clock is no change of code") {
 }
 
 TEST_CASE("drift widens the interval") {
-  Run ramp = constant(1, 200);
+  Repeat ramp = constant(1, 200);
   for (size_t i = 0; i < 200; ++i) ramp.samples.times[i] = 1.04F - 2e-4F * static_cast<float>(i);
   CHECK(checked_judge(constant(1), ramp).reason == reason::drift);
 }
@@ -144,8 +145,8 @@ TEST_CASE("repeats settle a new tail and new weights") {
 }
 
 TEST_CASE("runs that disagree are named as the cause") {
-  CHECK(judge_kernels({.run_spread = 0.03}, {.run_spread = 0.03}, 2).reason == reason::few_runs);
-  CHECK(judge_kernels({.run_spread = 0.03}, {.run_spread = 0.03}, 5).reason == reason::runs_differ);
+  CHECK(judge_kernels({.run_spread = 0.03}, {.run_spread = 0.03}, 2).reason == reason::few_repeats);
+  CHECK(judge_kernels({.run_spread = 0.03}, {.run_spread = 0.03}, 5).reason == reason::repeats_differ);
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 #include <bit>
 #include <random>
 
-#include "db/fpzip_decoder.hpp"
 #include "db/sample_codec.hpp"
 #include "support/program.hpp"
 #include "util/error.hpp"

@@ -1,7 +1,7 @@
 #include <linux/magic.h>
 
 #include "support/standin.hpp"
-#include "util/network_disk.hpp"
+#include "util/machine.hpp"
 
 namespace tunedb::test {
 namespace {

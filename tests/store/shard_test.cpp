@@ -1,5 +1,5 @@
+#include "db/export.hpp"
 #include "db/import.hpp"
-#include "db/snapshot.hpp"
 #include "support/standin.hpp"
 
 namespace tunedb::test {

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "db/formats/profiler/window_export.hpp"
-#include "model/kernel_name.hpp"
+#include "db/formats/profiler/tables.hpp"
 #include "util/error.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
@@ -106,8 +105,8 @@ CounterFile parse_counter_file(const fs::path& path, std::string_view text) {
 CounterFile read_counter_file(const fs::path& path) {
   if (is_nsight_report(path)) {
     throw Error(
-        "{0} is a report, which only ncu can read; put ncu on PATH, or export it with "
-        "`ncu --import {0} --csv --page raw`",
+        "{0} is a report, which only ncu can read; put ncu on PATH, or export it with `ncu --import {0} "
+        "--csv --page raw`",
         path.string());
   }
   return parse_counter_file(path, read_text(path, most_counter_bytes));

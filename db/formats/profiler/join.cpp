@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "db/formats/profiler/counter_file.hpp"
-#include "model/kernel_name.hpp"
+#include "model/counters.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
 
@@ -53,7 +53,7 @@ struct JoinedKernel {
 
 // Profilers may leave out a kernel's scope and template arguments. Then its function must be the only one of
 // that name, on both sides.
-JoinedKernel* partner_of(const JoinedKernel& kernel, const std::vector<JoinedKernel>& own_file,
+JoinedKernel* partner_of(const JoinedKernel& kernel, const std::vector<JoinedKernel>& same_file,
                          std::vector<JoinedKernel>& earlier) {
   std::vector<JoinedKernel*> equals;
   std::vector<JoinedKernel*> namesakes;
@@ -66,7 +66,7 @@ JoinedKernel* partner_of(const JoinedKernel& kernel, const std::vector<JoinedKer
   const auto is_namesake = [&](const JoinedKernel& other) {
     return other.name.function == kernel.name.function;
   };
-  if (namesakes.size() != 1 || std::ranges::count_if(own_file, is_namesake) != 1) return nullptr;
+  if (namesakes.size() != 1 || std::ranges::count_if(same_file, is_namesake) != 1) return nullptr;
   const auto is_bare = [](const KernelName& name) { return name.name == name.function; };
   const std::string& first = namesakes.front()->spelling;
   const bool differs_in_scope =
@@ -80,19 +80,17 @@ JoinedKernel* partner_of(const JoinedKernel& kernel, const std::vector<JoinedKer
 std::vector<KernelCounters> join_kernels(const std::vector<CounterFile>& files) {
   std::vector<JoinedKernel> joined;
   for (const CounterFile& file : files) {
-    std::vector<JoinedKernel> own;
-    own.reserve(file.kernels.size());
-    for (const KernelCounters& kernel : file.kernels) own.push_back({kernel});
+    std::vector<JoinedKernel> of_file;
+    of_file.reserve(file.kernels.size());
+    for (const KernelCounters& kernel : file.kernels) of_file.push_back({kernel});
     std::vector<JoinedKernel> fresh;
-    for (const JoinedKernel& kernel : own) {
-      JoinedKernel* const partner = partner_of(kernel, own, joined);
+    for (const JoinedKernel& kernel : of_file) {
+      JoinedKernel* const partner = partner_of(kernel, of_file, joined);
       partner != nullptr ? partner->absorb(kernel.counters, file.path) : fresh.push_back(kernel);
     }
-    joined.insert(joined.end(), fresh.begin(), fresh.end());
+    append(joined, fresh);
   }
-  std::vector<KernelCounters> kernels(joined.size());
-  std::ranges::transform(joined, kernels.begin(), &JoinedKernel::counters);
-  return kernels;
+  return mapped(joined, &JoinedKernel::counters);
 }
 
 }  // namespace tunedb

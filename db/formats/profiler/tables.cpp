@@ -57,8 +57,8 @@ std::optional<Header> header_in(const Cells& cells) {
   if (column({"time(%)", "time (%)"}) != no_column && header.value != no_column)
     header.metric_columns.emplace_back(header.value, metric_labelled("duration"));
   for (size_t i = 0; i < cells.size(); ++i) {
-    if (auto own = metric_labelled(cells[i]); own.metric != nullptr)
-      header.metric_columns.emplace_back(i, std::move(own));
+    if (auto labelled = metric_labelled(cells[i]); labelled.metric != nullptr)
+      header.metric_columns.emplace_back(i, std::move(labelled));
   }
   const bool is_profilers = !header.metric_columns.empty() || column({"context"}) != no_column;
   return is_profilers ? std::optional(header) : std::nullopt;
@@ -105,8 +105,8 @@ private:
     if (metric == nullptr || name + 1 == cells.end()) return;
     if (filled_cells(cells) > (name[1].empty() ? 1 : 2)) {
       throw Error(
-          "{}: {} has more than one value, or one out of place; write metric{}value, without "
-          "thousands separators",
+          "{}: {} has more than one value, or one out of place; write metric{}value, without thousands "
+          "separators",
           line_, metric->name, separator_);
     }
     tables.kernels.resize(1);
@@ -136,9 +136,9 @@ private:
     if (lowercase(cell_at(cells, header.metric)) == device_name_metric)
       tables.kernels[kernel].device = cell_at(cells, header.value);
     const size_t launches = launches_in(cells);
-    for (const auto& [column, own] : header.metric_columns) {
-      const std::string& unit = own.unit.empty() ? cell_at(header.units, column) : own.unit;
-      tables.readings.push_back({line_, kernel, own.metric, cell_at(cells, column), unit, launches});
+    for (const auto& [column, labelled] : header.metric_columns) {
+      const std::string& unit = labelled.unit.empty() ? cell_at(header.units, column) : labelled.unit;
+      tables.readings.push_back({line_, kernel, labelled.metric, cell_at(cells, column), unit, launches});
     }
     if (const auto [metric, unit] = metric_in(cells); metric != nullptr)
       tables.readings.push_back({line_, kernel, metric, cells[header.value], unit, launches});

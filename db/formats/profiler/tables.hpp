@@ -4,7 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "db/formats/profiler/counter_units.hpp"
 #include "db/formats/profiler/numbers.hpp"
 
 // Finds the metrics in any of the profilers' CSV layouts, among whatever else a program printed.
@@ -45,5 +44,10 @@ std::vector<std::string_view> lines_of(std::string_view text);
 
 // Finds nothing if that is not the file's separator. Throws Error, which starts with the line's number.
 Tables scan_tables(std::string_view text, char separator);
+
+// Reads what Nsight Compute's window exports when its table is transposed: a line for each metric, as
+// "name [unit]", and a column for each launch. Returns none for any other layout or separator. Throws Error,
+// which starts with the line's number.
+std::optional<Tables> scan_window_export(std::string_view text, char separator);
 
 }  // namespace tunedb::profiler

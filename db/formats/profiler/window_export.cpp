@@ -1,4 +1,4 @@
-#include "db/formats/profiler/window_export.hpp"
+#include "db/formats/profiler/tables.hpp"
 
 #include <algorithm>
 #include <set>
@@ -33,9 +33,9 @@ LabelledLine labelled_line(std::string_view line, size_t number, char separator)
     return {number, rows.cells().empty() ? "" : rows.cells().front(), {}, rows.has_bad_quote()};
   }
   const auto label = std::ranges::find_if_not(rows.cells(), &std::string::empty);
-  LabelledLine own{number, *label, {label + 1, rows.cells().end()}};
-  while (!own.values.empty() && own.values.back().empty()) own.values.pop_back();
-  return own;
+  LabelledLine labelled{number, *label, {label + 1, rows.cells().end()}};
+  while (!labelled.values.empty() && labelled.values.back().empty()) labelled.values.pop_back();
+  return labelled;
 }
 
 std::vector<LaunchBlock> blocks_in(const std::vector<std::string_view>& lines, char separator) {
@@ -67,7 +67,7 @@ const LabelledLine* line_labelled(const LaunchBlock& block, std::initializer_lis
 std::vector<size_t> add_kernels(const LaunchBlock& block, Tables& tables) {
   const LabelledLine* const names = line_labelled(block, {"demangled name", "function name", "kernel name"});
   const LabelledLine* const devices = line_labelled(block, {"device name", device_name_metric});
-  if (names == nullptr || std::ranges::count(names->values, "") > 0) {
+  if (names == nullptr || contains(names->values, "")) {
     throw Error("{}: a launch has no Function Name; fill that in, or export the file again",
                 (names != nullptr ? *names : block.front()).number);
   }

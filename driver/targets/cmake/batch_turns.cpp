@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "driver/engine/outcome.hpp"
+#include "driver/engine/recorder.hpp"
 #include "driver/targets/cmake/batch/batch_source.hpp"
 #include "model/level.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb {
 namespace {
@@ -30,15 +31,15 @@ BatchTurns::BatchTurns(const std::vector<Subbench>& declared, const std::vector<
     }
   }
   for (const size_t member : order_) {
-    const auto [own, is_new] = declared_.try_emplace(member, declared);
+    const auto [entry, is_new] = declared_.try_emplace(member, declared);
     if (!is_new) continue;
-    for (Subbench& subbench : own->second) subbench.name.insert(0, member_tag(member) + '/');
+    for (Subbench& subbench : entry->second) subbench.name.insert(0, member_tag(member) + '/');
   }
 }
 
 std::vector<Subbench> BatchTurns::declared_by_all() const {
   std::vector<Subbench> all;
-  for (const auto& [member, own] : declared_) all.insert(all.end(), own.begin(), own.end());
+  for (const auto& [member, of_member] : declared_) append(all, of_member);
   return all;
 }
 
@@ -55,8 +56,7 @@ std::vector<std::string> BatchTurns::selection(const std::vector<State>& states)
   }
   std::vector<std::string> arguments;
   for (const std::vector<State>& turn : turns) {
-    for (const size_t member : order_)
-      std::ranges::move(selection_of(declared_by(member), turn), std::back_inserter(arguments));
+    for (const size_t member : order_) append(arguments, selection_of(declared_by(member), turn));
   }
   return arguments;
 }
@@ -87,13 +87,14 @@ void BatchTurns::pair_with_base(const ResultFile& file, const std::vector<State>
                                 Trial& trial) const {
   Moments variances;
   for (Measurement& measurement : trial.measurements) {
-    const size_t own = places_in(file, member, states[measurement.state]).front();
+    const size_t place_in_file = places_in(file, member, states[measurement.state]).front();
     const std::vector<size_t>& turns = places_in(file, *base_, states[measurement.state]);
     // Between two turns of base, its time is taken to change evenly.
-    const auto after = std::min(std::ranges::upper_bound(turns, own), turns.end() - 1);
-    const auto before = *after > own && after != turns.begin() ? after - 1 : after;
-    const double share =
-        before == after ? 0 : static_cast<double>(own - *before) / static_cast<double>(*after - *before);
+    const auto after = std::min(std::ranges::upper_bound(turns, place_in_file), turns.end() - 1);
+    const auto before = *after > place_in_file && after != turns.begin() ? after - 1 : after;
+    const double share = before == after ? 0
+                                         : static_cast<double>(place_in_file - *before) /
+                                               static_cast<double>(*after - *before);
     measurement.base_time = std::lerp(time_at(file, *before), time_at(file, *after), share);
     Moments log_times{std::log(measurement.base_time)};
     for (const size_t place : turns) log_times.add(std::log(time_at(file, place)));

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "driver/processes/diagnosis.hpp"
+#include "driver/targets/cmake/cache_settings.hpp"
 #include "model/samples.hpp"
 #include "util/error.hpp"
+#include "util/hash.hpp"
 #include "util/log.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
@@ -29,13 +31,6 @@ fs::path configured(const fs::path& path) {
               fs::canonical(path).string());
 }
 
-std::string cache_entry(const std::string& cache, const std::string& name) {
-  const size_t start = cache.find('\n' + name + ':');
-  if (start == std::string::npos) return "";
-  const size_t value = cache.find('=', start) + 1;
-  return cache.substr(value, cache.find('\n', value) - value);
-}
-
 // Holds a file lock for as long as it lives.
 class Locked {
 public:
@@ -58,17 +53,35 @@ void clear_abandoned(const fs::path& scratch_root) {
 
 }  // namespace
 
+void NinjaQueryCache::record_in(const fs::path& folder) {
+  fs::create_directories(folder);
+  folder_ = folder;
+}
+
+void NinjaQueryCache::replay_from(const fs::path& folder) {
+  are_replayed_ = fs::is_directory(folder);
+  if (are_replayed_) folder_ = folder;
+}
+
+std::string NinjaQueryCache::answer(const std::string& question,
+                                    const std::function<std::string()>& ask) const {
+  if (folder_.empty()) return ask();
+  const fs::path file = folder_ / digest(question);
+  if (!are_replayed_) write_file(file, ask());
+  if (!fs::exists(file)) throw Error("the build directory has changed since `tunedb submit`; submit again");
+  return read_file(file);
+}
+
 BuildDirectory::BuildDirectory(const fs::path& path)
     : path_(configured(path)),
       uses_ninja_(fs::exists(path / "build.ninja")),
       lock_(made(path_ / ".tunedb") / "lock") {
   answers.replay_from(environment("TUNEDB_PREPARED"));
-  const std::string cache = read_file(path_ / "CMakeCache.txt");
-  if (cache_entry(cache, "CMAKE_GENERATOR") == "Ninja Multi-Config")
+  if (cached_value(path_, "CMAKE_GENERATOR") == "Ninja Multi-Config")
     throw Error("{} has several configurations; configure a directory with -G Ninja", path_.string());
   // A project may choose its launcher in its own CMake code, where the cache does not show it.
-  uses_sccache_ = contains(cache, "sccache") || has_program("sccache");
-  const std::string tool = cache_entry(cache, "CMAKE_MAKE_PROGRAM");
+  uses_sccache_ = contains(read_file(path_ / "CMakeCache.txt"), "sccache") || has_program("sccache");
+  const std::string tool = cached_value(path_, "CMAKE_MAKE_PROGRAM");
   if (!tool.empty() && has_program(tool)) ninja_ = tool;
   // Locks do not reach across every network, so each machine looks only after its own.
   const fs::path scratch_root = made(path_ / ".tunedb" / host_name());
@@ -95,7 +108,7 @@ std::vector<std::string> BuildDirectory::build_arguments(const std::vector<std::
                                                          unsigned jobs) const {
   std::vector<std::string> arguments = {"cmake", "--build", ".", "-j", std::to_string(jobs), "--target"};
   if (uses_ninja_) arguments = {ninja_, "-k", "0", "-j", std::to_string(jobs)};
-  arguments.insert(arguments.end(), targets.begin(), targets.end());
+  append(arguments, targets);
   return arguments;
 }
 
@@ -105,7 +118,7 @@ Exit BuildDirectory::build(const std::vector<std::string>& targets, unsigned job
   const auto before = ninja_log();
   Command build_command = command(build_arguments(targets, jobs), scratch_->path());
   build_command.keep_stdout = true;
-  // Ninja prints each compiler's words together, and Make does only with one job.
+  // Ninja prints each compiler's messages together, and Make does only with one job.
   const bool reports = uses_ninja_ || jobs == 1;
   if (reports) ask_for_ptxas_report(build_command);
   if (reports && !uses_ninja_) keep_both_streams(build_command);
@@ -116,13 +129,12 @@ Exit BuildDirectory::build(const std::vector<std::string>& targets, unsigned job
     const auto is_new = [&](const auto& entry) {
       return !before.contains(entry.first) || before.at(entry.first) != entry.second;
     };
-    log::status_line(
-        fmt::format("building {}: {} done", one_line(targets.front(), 80),
-                    count_of(static_cast<size_t>(std::ranges::count_if(ninja_log(), is_new)), "step")));
+    log::status_line(fmt::format("building {}: {} done", one_line(targets.front(), 80),
+                                 count_of(count_where(ninja_log(), is_new), "step")));
   }
   log::status_line("");
   if (reports) keep_ptxas_texts(exit.output);
-  // Ninja puts a compiler's words after its progress and the command line, which can be long.
+  // Ninja puts a compiler's messages after its progress and the command line, which can be long.
   for (const std::string_view line : split(exit.output, '\n')) {
     if (!line.starts_with('[') && !is_of_ptxas_report(line) && line.size() < 1000 && exit.log.size() < 8192)
       exit.log.append(line).append("\n");
@@ -179,8 +191,8 @@ double BuildDirectory::build_time(const std::string& target) const {
 
 std::string BuildDirectory::ninja_tool(const std::vector<std::string>& arguments) {
   Command tool{.arguments = {ninja_, "-t"}, .directory = path_, .keep_stdout = true};
-  tool.arguments.insert(tool.arguments.end(), arguments.begin(), arguments.end());
-  return answers.to(join(arguments, " "), [&] {
+  append(tool.arguments, arguments);
+  return answers.answer(join(arguments, " "), [&] {
     const Locked locked(lock_);
     Exit exit = run_process(tool);
     if (exit.succeeded()) return std::move(exit.output);

@@ -1,8 +1,6 @@
 #include "driver/targets/cmake/build_inputs.hpp"
 
-#include <algorithm>
-
-#include "driver/targets/cmake/linked_files.hpp"
+#include "driver/targets/cmake/recipe.hpp"
 #include "driver/targets/cmake/source_tree.hpp"
 #include "model/tuning_comments.hpp"
 #include "util/error.hpp"
@@ -13,12 +11,6 @@ namespace tunedb {
 namespace {
 
 using Words = std::vector<std::string>;
-
-Words values_in(std::string_view command) {
-  Words values;
-  for (ShellWord& word : shell_words(command)) values.push_back(std::move(word.value));
-  return values;
-}
 
 // Folders are left out, so that the checkout can be moved.
 std::string without_any_folders(const Words& lines) {
@@ -80,12 +72,12 @@ public:
   void add_source(const fs::path& source, const Words& words, bool is_of_variants) {
     if (!fs::is_regular_file(directory_ / source)) return;
     const SourceTree tree(source, words, directory_);
-    for (const fs::path& file : tree.own_files_from(tree.source())) add_declared_inputs(file);
+    for (const fs::path& file : tree.project_files_from(tree.source())) add_declared_inputs(file);
     if (!is_of_variants) return;
     if (base_files_.empty()) {
       for (const fs::path& file : inputs.base_files) base_files_.insert(real_path(file));
     }
-    std::ranges::copy(tree.all_files(base_files_), std::back_inserter(inputs.other_files));
+    append(inputs.other_files, tree.all_files(base_files_));
   }
 
   // Which files are built here must be known by then.
@@ -131,7 +123,8 @@ bool is_of_harness(const CompileStep& step) { return contains(step.object, "CMak
 // The words of a compile, with those that a response file hides.
 Words all_words_of(const CompileStep& step, const BuildDirectory& directory, const Recipe& recipe) {
   if (!recipe.compiles_with_response_file()) return step.words;
-  Words words = values_in(join(directory.variables_of(step.object, {"FLAGS", "DEFINES", "INCLUDES"}), " "));
+  Words words =
+      shell_values(join(directory.variables_of(step.object, {"FLAGS", "DEFINES", "INCLUDES"}), " "));
   words.insert(words.begin(), step.words.begin(), step.words.end());
   std::erase_if(words, [](const std::string& word) { return word.ends_with(".rsp"); });
   return words;
@@ -153,7 +146,7 @@ struct MakeFlags {
       if (line.starts_with("# compile ")) words.emplace(words.begin(), line.substr(line.find(" with ") + 6));
       if (line.starts_with('#')) continue;
       if (!contains(line, "_INCLUDES =")) flags.append(line);
-      std::ranges::move(values_in(line.substr(line.find('=') + 1)), std::back_inserter(words));
+      append(words, shell_values(line.substr(line.find('=') + 1)));
     }
   }
 
@@ -174,7 +167,7 @@ BuildInputs inputs_from_ninja(BuildDirectory& directory, const Recipe& base,
 
   for (const CompileStep& step : base.compiles()) {
     const std::vector<fs::path>& files = inputs_by_object[step.object];
-    inputs.base_files.insert(inputs.base_files.end(), files.begin(), files.end());
+    append(inputs.base_files, files);
     const Words words = all_words_of(step, directory, base);
     gatherer.add_object({directory.path() / step.object, files}, words);
     gatherer.add_source(step.source, words, false);
@@ -189,9 +182,8 @@ BuildInputs inputs_from_ninja(BuildDirectory& directory, const Recipe& base,
   Words link = base.link_words();
   if (base.uses_response_file()) {
     const std::string output = executable.lexically_relative(directory.path());
-    std::ranges::move(
-        values_in(join(directory.variables_of(output, {"LINK_FLAGS", "LINK_LIBRARIES", "LINK_PATH"}), " ")),
-        std::back_inserter(link));
+    append(link, shell_values(join(
+                     directory.variables_of(output, {"LINK_FLAGS", "LINK_LIBRARIES", "LINK_PATH"}), " ")));
   }
   std::set<fs::path> built_here(objects.begin(), objects.end());
   if (variant) {
@@ -203,7 +195,7 @@ BuildInputs inputs_from_ninja(BuildDirectory& directory, const Recipe& base,
       inputs.other_flags += flags_of(step.words) + '\n';
       gatherer.add_source(step.source, step.words, true);
     }
-    link.insert(link.end(), variant->link_words().begin(), variant->link_words().end());
+    append(link, variant->link_words());
     built_here.insert(variant->objects().begin(), variant->objects().end());
   }
   const std::string made =
@@ -227,7 +219,7 @@ BuildInputs inputs_from_make(const BuildDirectory& directory, const std::string&
   inputs.base_flags = base.flags;
   for (const fs::path& rule : files_under(folder, ".o.d")) {
     const std::vector<fs::path> files = files_in_dependency_file(rule, directory.path());
-    inputs.base_files.insert(inputs.base_files.end(), files.begin(), files.end());
+    append(inputs.base_files, files);
     gatherer.add_object({fs::path(rule).replace_extension(), files}, base.words);
   }
   const MakeFlags variant = has_variants ? MakeFlags(directory.folder_of(benchmark + ".variant")) : base;
@@ -239,7 +231,7 @@ BuildInputs inputs_from_make(const BuildDirectory& directory, const std::string&
   inputs.is_built_here = [objects = folder.filename().string()](const fs::path& file) {
     return contains(file.string(), objects);
   };
-  gatherer.add_link(values_in(replace_all(read_file(folder / "link.txt"), "\n", " ")),
+  gatherer.add_link(shell_values(replace_all(read_file(folder / "link.txt"), "\n", " ")),
                     folder.parent_path().parent_path(), executable);
   return std::move(inputs);
 }

@@ -3,10 +3,9 @@
 #include <algorithm>
 
 #include "driver/processes/diagnosis.hpp"
-#include "driver/targets/cmake/build_record.hpp"
 #include "model/samples.hpp"
 #include "util/error.hpp"
-#include "util/file_state.hpp"
+#include "util/files.hpp"
 #include "util/log.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
@@ -56,7 +55,7 @@ Builder::Builder(BuildDirectory& directory, std::string benchmark, const Space& 
   std::error_code absent;
   std::string build = fmt::format("{} {}", fingerprint_->value(),
                                   fs::last_write_time(base_executable(), absent).time_since_epoch().count());
-  if (directory.answers.to("build " + base_, [&] { return build; }) != build)
+  if (directory.answers.answer("build " + base_, [&] { return build; }) != build)
     throw Error(
         "{} was edited or built again since `tunedb submit`, or has another compiler here; submit again",
         benchmark_);
@@ -89,8 +88,7 @@ void Builder::require_same_sources() {
   if (!fingerprint_ || fingerprint_->still_holds()) return;
   throw Error(
       "the sources of {} were edited while it was measured; run again for a new revision, or undo the edit "
-      "to "
-      "go on with this one",
+      "to go on with this one",
       benchmark_);
 }
 
@@ -185,7 +183,7 @@ void Builder::examine_variant() {
     return;
   }
   const auto is_built_with_base = [&](const std::string& command) {
-    return std::ranges::count(base_recipe_->prerequisites(), command) > 0;
+    return contains(base_recipe_->prerequisites(), command);
   };
   // Only its libraries are wanted here, so the header that happens to be in place may well fail.
   if (!std::ranges::all_of(variant_recipe_->prerequisites(), is_built_with_base))

@@ -11,30 +11,24 @@ namespace {
 
 // A line of CMakeCache.txt, which reads NAME:TYPE=VALUE.
 struct CacheLine {
-  std::string_view text;
-  std::string_view name;
-  std::string_view type;
-  std::string_view value;
+  std::string name;
+  std::string type;
+  std::string value;
 };
 
-std::vector<CacheLine> cache_lines(std::string_view cache) {
+std::vector<CacheLine> cache_lines(const fs::path& directory) {
+  const std::string cache =
+      fs::exists(directory / "CMakeCache.txt") ? read_file(directory / "CMakeCache.txt") : "";
   std::vector<CacheLine> lines;
-  for (const std::string_view line : split(cache, '\n')) {
-    if (line.starts_with('#') || line.starts_with("//")) continue;
+  for (const std::string_view text : split(cache, '\n')) {
+    if (text.starts_with('#') || text.starts_with("//")) continue;
+    const std::string line(text);
     const size_t colon = line.find(':', line.starts_with('"') ? line.find('"', 1) : 0);
-    const size_t equals = line.find('=', colon);
-    if (equals != std::string_view::npos)
+    if (const size_t equals = line.find('=', colon); equals != std::string::npos)
       lines.push_back(
-          {line, line.substr(0, colon), line.substr(colon + 1, equals - colon - 1), line.substr(equals + 1)});
+          {line.substr(0, colon), line.substr(colon + 1, equals - colon - 1), line.substr(equals + 1)});
   }
   return lines;
-}
-
-std::string cached_value(const std::vector<CacheLine>& lines, std::string_view name) {
-  for (const CacheLine& line : lines) {
-    if (line.name == name) return std::string(line.value);
-  }
-  return "";
 }
 
 // The part of `text` that continues a path after `folder`; none if the text does not start with that folder.
@@ -82,25 +76,28 @@ std::string with_moved_paths(const std::string& setting, const std::string& old_
 
 }  // namespace
 
+std::string cached_value(const fs::path& directory, std::string_view name) {
+  const std::vector<CacheLine> lines = cache_lines(directory);
+  const auto found = std::ranges::find(lines, name, &CacheLine::name);
+  return found == lines.end() ? "" : found->value;
+}
+
 std::vector<std::string> cache_settings(const fs::path& directory) {
-  const std::string cache = read_file(directory / "CMakeCache.txt");
-  const std::vector<CacheLine> lines = cache_lines(cache);
-  std::vector<std::string> arguments = {"-G", cached_value(lines, "CMAKE_GENERATOR")};
-  for (const CacheLine& line : lines) {
-    if (line.type != "INTERNAL" && line.type != "STATIC") arguments.push_back(fmt::format("-D{}", line.text));
+  std::vector<std::string> arguments = {"-G", cached_value(directory, "CMAKE_GENERATOR")};
+  for (const auto& [name, type, value] : cache_lines(directory)) {
+    if (type != "INTERNAL" && type != "STATIC")
+      arguments.push_back(fmt::format("-D{}:{}={}", name, type, value));
   }
   return arguments;
 }
 
 void configure_like(const fs::path& model, const fs::path& directory, const fs::path& sources,
                     const MovedCheckout& checkout) {
-  const std::string cache = read_file(model / "CMakeCache.txt");
-  const std::vector<CacheLine> lines = cache_lines(cache);
   // The project may need a later CMake than the one on PATH.
-  const std::string cmake = cached_value(lines, "CMAKE_COMMAND");
-  const std::string old_build = cached_value(lines, "CMAKE_CACHEFILE_DIR");
+  const std::string cmake = cached_value(model, "CMAKE_COMMAND");
+  const std::string old_build = cached_value(model, "CMAKE_CACHEFILE_DIR");
   // CMake keeps the name by which it was given the sources, which may lead through a link.
-  MovedCheckout as_named{cached_value(lines, "CMAKE_HOME_DIRECTORY"), checkout.to};
+  MovedCheckout as_named{cached_value(model, "CMAKE_HOME_DIRECTORY"), checkout.to};
   while (as_named.from.has_relative_path() && fs::weakly_canonical(as_named.from) != checkout.from)
     as_named.from = as_named.from.parent_path();
   Command command{{!cmake.empty() && has_program(cmake) ? cmake : "cmake", "--no-warn-unused-cli", "-S",

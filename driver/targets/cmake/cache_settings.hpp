@@ -5,7 +5,7 @@
 
 #include "util/files.hpp"
 
-// Configuring a second build directory as a first one is configured.
+// Reading CMake's cache, and configuring a second build directory as a first one is configured.
 namespace tunedb {
 
 // A checkout, and the copy of it that stands in its place.
@@ -13,6 +13,9 @@ struct MovedCheckout {
   fs::path from;
   fs::path to;
 };
+
+// The value of an entry in a build directory's CMakeCache.txt; empty if there is none.
+std::string cached_value(const fs::path& directory, std::string_view name);
 
 // The arguments that give CMake a build directory's generator, and every setting of its cache.
 std::vector<std::string> cache_settings(const fs::path& directory);

@@ -5,21 +5,21 @@
 #include "driver/processes/diagnosis.hpp"
 #include "driver/search/allowed.hpp"
 #include "driver/targets/cmake/cccl/vector_check.hpp"
-#include "driver/targets/cmake/harness_runner.hpp"
-#include "driver/targets/cmake/kernel_digests.hpp"
-#include "driver/targets/cmake/machine_code.hpp"
+#include "driver/targets/cmake/device_code.hpp"
 #include "driver/targets/cmake/process_runner.hpp"
 #include "driver/targets/cmake/registry.hpp"
+#include "driver/targets/cmake/samplers.hpp"
 #include "util/log.hpp"
-#include "util/network_disk.hpp"
+#include "util/machine.hpp"
+#include "util/ranges.hpp"
 #include "util/shell.hpp"
 
 namespace tunedb {
 
-CmakeBenchmark::CmakeBenchmark(BuildDirectory& own_directory, Sweep named, const MeasuringOptions& options,
+CmakeBenchmark::CmakeBenchmark(BuildDirectory& build_directory, Sweep named, const MeasuringOptions& options,
                                const PrivateBase* base)
-    : TargetBenchmark(own_directory.path()),
-      directory(own_directory),
+    : TargetBenchmark(build_directory.path()),
+      directory(build_directory),
       builder(base != nullptr ? Builder(directory, named, *base)
                               : Builder(directory, named.benchmark, *named.space, options.jobs)),
       jobs_(options.jobs) {
@@ -29,8 +29,8 @@ CmakeBenchmark::CmakeBenchmark(BuildDirectory& own_directory, Sweep named, const
   description.arguments = shell_command(options.benchmark_arguments);
   if (builder.fingerprint()) builder.fingerprint()->add_to(dependencies);
   dependencies.add_arguments(options.benchmark_arguments);
-  dependencies.ignore([own = fs::canonical(directory.path())](const fs::path& file) {
-    return is_within(file, own / ".tunedb") || (is_within(file, own) && file.extension() == ".base");
+  dependencies.ignore([root = fs::canonical(directory.path())](const fs::path& file) {
+    return is_within(file, root / ".tunedb") || (is_within(file, root) && file.extension() == ".base");
   });
   // This comes first, since without code for the card, NVBench cannot even list its benchmarks.
   require_machine_code(builder.base_executable(), builder.folder_of_base_objects(),
@@ -43,7 +43,7 @@ CmakeBenchmark::CmakeBenchmark(BuildDirectory& own_directory, Sweep named, const
   if (options.wants_batch_times && !listing.takes_turns) add_batch_time_subbenches(description.subbenches);
   cards = std::move(listing.cards);
 
-  is_of_cccl_ = std::ranges::count(dependencies.files_read(), "nvbench_helper.cuh", &fs::path::filename) > 0;
+  is_of_cccl_ = contains(dependencies.files_read(), "nvbench_helper.cuh", &fs::path::filename);
 
   const bool is_for_cpu = cards.front().device.is_cpu;
   compiler_.emplace(directory, builder, events_.pool, description, is_for_cpu, listing.takes_turns);

@@ -10,7 +10,7 @@ namespace tunedb {
 class CmakeBenchmark : public TargetBenchmark {
 public:
   // Ninja must have built its base, unless that is a private one. `named` holds its names and its space.
-  CmakeBenchmark(BuildDirectory& own_directory, Sweep named, const MeasuringOptions& options,
+  CmakeBenchmark(BuildDirectory& build_directory, Sweep named, const MeasuringOptions& options,
                  const PrivateBase* base = nullptr);
 
   Compiler& compiler() override { return *compiler_; }

@@ -1,23 +1,54 @@
 #include "driver/targets/cmake/fingerprint.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
 #include "driver/inputs/environment.hpp"
-#include "util/file_state.hpp"
+#include "driver/inputs/file_roles.hpp"
+#include "driver/inputs/trace.hpp"
+#include "model/tuning_comments.hpp"
 #include "util/hash.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
 namespace {
 
+// A larger file is a library or data, and is read a piece at a time.
+constexpr size_t piece_bytes = size_t{4} << 20;
+
+bool is_system_header(const fs::path& file) {
+  const std::string path = file.lexically_normal();
+  return path.starts_with("/usr/include/") || (path.starts_with("/usr/lib/") && !contains(path, "/bin/"));
+}
+
 std::vector<int64_t> change_times_of(const std::vector<fs::path>& files) {
-  std::vector<int64_t> times(files.size());
-  std::ranges::transform(files, times.begin(), change_time);
-  return times;
+  return mapped(files, change_time);
+}
+
+std::string digest_of_inputs(const BuildInputs::Output& output, FileDigests& digests) {
+  std::string all = lasting_environment(compiler_variables());
+  for (const fs::path& file : output.inputs) all += digests.of(file);
+  return digest(all);
 }
 
 }  // namespace
+
+const std::string& FileDigests::of(const fs::path& file) {
+  const auto [found, is_new] = digests_.try_emplace(file.string());
+  std::string& value = found->second;
+  std::error_code absent;
+  if (!is_new || is_system_header(file) || !fs::is_regular_file(file, absent)) return value;
+  if (fs::file_size(file) > piece_bytes && contains(read_head(file, 4096), {"\0", 1}))
+    return value = digest_of_file(file);
+  const std::string text = read_file(file, SIZE_MAX);
+  if (is_emitted_code(text)) return value;
+  // Hardly any file has a tuning comment or a byte-order mark, and going through lines takes time.
+  const bool is_plain = !contains(text, "%RANGE%") && !contains(text, "%WHERE%") &&
+                        !contains(text, "%INPUT%") && !text.starts_with('\xef');
+  return value = is_plain ? digest(text) : digest(strip_tuning_comments(text));
+}
 
 Fingerprint::Fingerprint(BuildInputs inputs, const Space& space, FileDigests& digests)
     : inputs_(std::move(inputs)) {
@@ -72,6 +103,48 @@ void Fingerprint::add_to(DependencyTracker& dependencies) const {
     const std::string name = file.filename();
     return name.starts_with("libtunedb_harness") || (contains(name, ".so") && is_built_here(file));
   });
+}
+
+BuildRecord::BuildRecord(const fs::path& directory) : file_(directory / ".tunedb" / "built-from") {
+  if (!fs::exists(directory / "CMakeLists.txt")) generated_ = fs::absolute(directory).lexically_normal();
+  if (!fs::exists(file_)) return;
+  const std::string text = read_file(file_);
+  for (const std::string_view line : split(text, '\n')) {
+    const auto cells = split(line, '\t');
+    if (cells.size() == 3)
+      entries_[std::string(cells[0])] = {parse_integer(cells[1]).value_or(0), std::string(cells[2])};
+  }
+}
+
+bool BuildRecord::remove_stale_outputs(const BuildInputs& inputs, FileDigests& digests) const {
+  bool has_removed = false;
+  for (const BuildInputs::Output& output : inputs.outputs) {
+    const int64_t built = change_time(output.file);
+    const auto entry = entries_.find(output.file);
+    const auto is_newer = [&](const fs::path& input) {
+      // CMake touches a header that it generates even if that stays the same, and Ninja sees a real change.
+      return !is_within(input, generated_) && !digests.of(input).empty() && change_time(input) > built;
+    };
+    // Of an output that was built since the record was made, only the times can tell.
+    const bool is_stale = entry != entries_.end() && entry->second.change_time == built
+                              ? entry->second.built_from != digest_of_inputs(output, digests)
+                              : std::ranges::any_of(output.inputs, is_newer);
+    if (is_stale) has_removed = fs::remove(output.file) || has_removed;
+  }
+  return has_removed;
+}
+
+void BuildRecord::update(const BuildInputs& inputs, FileDigests& digests) {
+  const std::map<std::string, Entry> before = entries_;
+  for (const BuildInputs::Output& output : inputs.outputs)
+    entries_[output.file] = {change_time(output.file), digest_of_inputs(output, digests)};
+  if (entries_ == before) return;
+  std::string text;
+  for (const auto& [output, entry] : entries_)
+    text += fmt::format("{}\t{}\t{}\n", output, entry.change_time, entry.built_from);
+  StagedFile staged(file_);
+  write_file(staged.path(), text);
+  staged.commit();
 }
 
 }  // namespace tunedb

@@ -90,7 +90,7 @@ private:
     const std::shared_ptr<TemporaryDirectory> folder = context_.directory.new_folder();
     const Invocation invocation = invocation_of(member, *folder);
     start(invocation.command(), folder, [=, this, on_result = std::move(on_result)](const Exit& exit) {
-      RunResult result = result_of(invocation.harvest(exit), exit, invocation.folder);
+      RunResult result = result_of(invocation.record_after(exit), exit, invocation.folder);
       if (!member.artifact && !is_failure(result.record.trial.outcome))
         runner_.note_what_is_timed(ResultFile(invocation.folder, context_.declared), request_.card);
       on_result(std::move(result));
@@ -109,10 +109,10 @@ private:
     if (!is_alone) command.sign_of_progress = progress_mark;
     start(command, folder, [=, this](const Exit& exit) {
       if (is_alone) {
-        Invocation own = invocation;
-        own.declared = &turns.declared_by(places.front());
+        Invocation completed = invocation;
+        completed.declared = &turns.declared_by(places.front());
         RunResult& result = report_.results[process.members.front()] =
-            result_of(own.harvest(exit), exit, own.folder);
+            result_of(completed.record_after(exit), exit, completed.folder);
         result.has_failed_twice = true;
       } else {
         take_results(process, turns, invocation, exit);
@@ -148,7 +148,7 @@ private:
     for (const size_t member : process.members) {
       const size_t place = request_.members[member].place;
       invocation.declared = &turns.declared_by(place);
-      TrialRecord record = invocation.harvest(share, *file);
+      TrialRecord record = invocation.record_after(share, *file);
       if (is_failure(record.trial.outcome)) {
         failed.members.push_back(member);
         continue;

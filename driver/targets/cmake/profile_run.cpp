@@ -2,18 +2,23 @@
 
 #include <algorithm>
 
+#include "db/formats/profiler/counter_file.hpp"
 #include "db/stored_profiles.hpp"
 #include "driver/processes/diagnosis.hpp"
 #include "driver/targets/cmake/cmake_target.hpp"
 #include "driver/targets/nvbench/executable.hpp"
 #include "driver/targets/nvbench/state_arguments.hpp"
 #include "model/variant_header.hpp"
+#include "util/error.hpp"
 #include "util/log.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
 namespace {
+
+// ncu adds the ending, which is .ncu-repz in its newest releases.
+constexpr const char* report_stem = "profile";
 
 // An executable with line information, which is deleted with this.
 struct ProfiledBuild {
@@ -110,7 +115,7 @@ private:
     if (const std::string error = Nsight::error_in(exit); !error.empty())
       throw Error("ncu failed on {}: {}; check that this Nsight Compute supports the GPU and its driver",
                   name, error);
-    const Trial trial = invocation.harvest(exit).trial;
+    const Trial trial = invocation.record_after(exit).trial;
     if (is_failure(trial.outcome)) {
       throw_if_disk_is_full(exit, invocation.folder);
       throw Error("{} failed under ncu: {}; see whether `tunedb run` can measure it", name, trial.message);
@@ -120,11 +125,7 @@ private:
   }
 
   fs::path keep(const fs::path& report, const Profile& profile) const {
-    std::string name = (prepared_.name() + '.' + profile.variant).substr(0, 200);
-    std::ranges::replace_if(
-        name,
-        [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0 && !contains("._-", {&c, 1}); },
-        '_');
+    const std::string name = as_word((prepared_.name() + '.' + profile.variant).substr(0, 200), ".-");
     fs::path kept = fs::absolute(plan_.reports).lexically_normal() /
                     fmt::format("{}.{}{}", name, digest_of(prepared_.recorder.sweep(0), profile).substr(0, 8),
                                 report.extension().string());
@@ -145,16 +146,87 @@ private:
 };
 
 void log_failure_of(const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const MachineError&) {
-    throw;
-  } catch (const Error& error) {
-    log::error("{}", error.what());
-  }
+  if (const auto failure = failure_of(work)) log::error("{}", *failure);
 }
 
 }  // namespace
+
+Nsight::Nsight(const std::string& program, bool full_set)
+    : program_(program.empty()          ? "ncu"
+               : contains(program, "/") ? fs::absolute(program).string()
+                                        : program),
+      full_set_(full_set) {
+  if (has_program(program_)) return;
+  throw Error(
+      "there is no program {}; install Nsight Compute, which comes with the CUDA toolkit, and put its ncu on "
+      "PATH or name it with --ncu",
+      program_);
+}
+
+Command Nsight::profiling(Command benchmark, bool only_marked) const {
+  // Left to itself, ncu locks the clocks, and its times are then not those that tuning saw.
+  std::vector<std::string> arguments = {program_,
+                                        "--clock-control",
+                                        "none",
+                                        "--import-source",
+                                        "yes",
+                                        "--profile-from-start",
+                                        only_marked ? "off" : "on",
+                                        "--export",
+                                        report_stem,
+                                        "--metrics",
+                                        join(nsight_metrics(), ",")};
+  if (full_set_) {
+    arguments.insert(arguments.end(), {"--set", "full"});
+  } else {
+    // --metrics alone collects no section, and the sources would have nothing to show.
+    for (const char* section : {"SpeedOfLight", "LaunchStats", "Occupancy", "SourceCounters"})
+      arguments.insert(arguments.end(), {"--section", section});
+  }
+  benchmark.arguments.insert(benchmark.arguments.begin(), arguments.begin(), arguments.end());
+  return benchmark;
+}
+
+fs::path Nsight::report_in(const fs::path& folder) {
+  for (const char* ending : {".ncu-rep", ".ncu-repz"}) {
+    if (fs::path report = folder / (std::string(report_stem) + ending); fs::exists(report)) return report;
+  }
+  return {};
+}
+
+void Nsight::throw_if_unusable(const Exit& exit) {
+  if (contains(exit.log, "ERR_NVGPUCTRPERM")) {
+    throw MachineError(
+        "ncu has no permission for the GPU's counters (ERR_NVGPUCTRPERM); run as root, in a container with "
+        "--cap-add SYS_ADMIN, or have the nvidia module loaded with NVreg_RestrictProfilingToAdminUsers=0");
+  }
+  if (contains(exit.log, "driver resource was unavailable")) {
+    throw MachineError(
+        "another tool holds the GPU's counters; end it, or pause DCGM with `dcgmi profile --pause`");
+  }
+}
+
+std::string Nsight::error_in(const Exit& exit) {
+  constexpr std::string_view mark = "==ERROR== ";
+  for (const std::string_view line : split(exit.log, '\n')) {
+    // The benchmark's own last line says more than that it failed.
+    if (line.starts_with(mark) && !contains(line, "The application returned an error code"))
+      return one_line(trim(line.substr(mark.size())));
+  }
+  return "";
+}
+
+std::vector<KernelCounters> Nsight::counters_in(const fs::path& report) const {
+  const Exit exit = run_process(
+      {.arguments = {program_, "--import", report, "--csv", "--page", "raw", "--print-units", "base"},
+       .environment = {"LC_ALL=C"},
+       .timeout = 600,
+       .keep_stdout = true});
+  if (!exit.succeeded())
+    throw Error("ncu cannot read {} ({}); open it with ncu-ui to see why", report.string(),
+                run_failure_cause(exit));
+  return parse_counter_file(report.string() + " as CSV", exit.output).kernels;
+}
 
 void run_profiles(const PreparedBenchmark& prepared, const ProfilePlan& plan) {
   if (prepared.cards.front().device.is_cpu)

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/objective.hpp"
+#include "model/goal.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {

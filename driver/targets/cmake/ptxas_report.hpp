@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/metrics.hpp"
-#include "util/spawn.hpp"
+#include "model/sweep.hpp"
+#include "util/process.hpp"
 
 // What `nvcc -Xptxas -v` says of the kernels that it compiles.
 namespace tunedb {

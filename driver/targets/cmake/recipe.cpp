@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "util/regex.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
 
@@ -42,17 +43,24 @@ std::string_view line_info_flag(const std::vector<ShellWord>& words) {
   return "";
 }
 
+void add_unless_of_platform(const fs::path& file, std::vector<fs::path>& files) {
+  static const Regex of_platform(
+      R"((/usr)?/lib(64)?/|.*/(ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.|libnvidia-)"
+      R"(|lib(cuda|cudart|cudadevrt|culibos|curand|cublas(Lt)?|cufftw?|cusolver|cusparse|cupti|nvrtc|nvJitLink|nvperf)[._])[^/]*$)");
+  const fs::path normal = file.lexically_normal();
+  if (fs::is_regular_file(normal) && !of_platform.matches(normal.string()) && !contains(files, normal))
+    files.push_back(normal);
+}
+
 }  // namespace
 
 Recipe::Recipe(std::string target, std::string_view commands) : target_(std::move(target)) {
   for (const std::string_view command : split(trim(commands), '\n')) {
-    const std::vector<ShellWord> words = shell_words(command);
-    std::vector<std::string> values(words.size());
-    std::ranges::transform(words, values.begin(), &ShellWord::value);
+    const std::vector<std::string> values = shell_values(command);
     const std::string output = word_after("-o", values);
     // nvcc compiles relocatable device code with -dc.
-    const char* const compile_flag = std::ranges::count(values, "-dc") > 0 ? "-dc" : "-c";
-    const bool compiles = std::ranges::count(values, compile_flag) > 0;
+    const char* const compile_flag = contains(values, "-dc") ? "-dc" : "-c";
+    const bool compiles = contains(values, compile_flag);
     const CompileStep step{values, word_after(compile_flag, values), output};
     const bool is_executable = fs::path(output).filename() == target_;
     if (!is_executable && !contains(output, "/" + target_ + ".dir/")) {
@@ -60,7 +68,7 @@ Recipe::Recipe(std::string target, std::string_view commands) : target_(std::mov
       if (compiles && output.ends_with(".o")) library_compiles_.push_back(step);
       continue;
     }
-    own_.emplace_back(command);
+    commands_.emplace_back(command);
     outputs_.push_back(output);
     if (compiles) {
       objects_.push_back(output);
@@ -70,11 +78,10 @@ Recipe::Recipe(std::string target, std::string_view commands) : target_(std::mov
       executable_ = output;
       link_words_ = values;
     }
-    for (const ShellWord& word : words) {
-      reads_header_ = reads_header_ || is_header(word.value);
-      uses_response_file_ =
-          uses_response_file_ || word.value.ends_with(".rsp") || word.value.ends_with(".modmap");
-      if (word.value.ends_with(".rsp") && !is_executable) compiles_with_response_file_ = true;
+    for (const std::string& word : values) {
+      reads_header_ = reads_header_ || is_header(word);
+      uses_response_file_ = uses_response_file_ || word.ends_with(".rsp") || word.ends_with(".modmap");
+      if (word.ends_with(".rsp") && !is_executable) compiles_with_response_file_ = true;
     }
   }
 }
@@ -106,37 +113,34 @@ std::string compiler_of(const std::vector<std::string>& words) {
 }
 
 std::string Recipe::flags() const {
-  std::vector<std::string> all(compiles_.size());
-  std::ranges::transform(compiles_, all.begin(),
-                         [](const CompileStep& step) { return flags_of(step.words); });
+  std::vector<std::string> all =
+      mapped(compiles_, [](const CompileStep& step) { return flags_of(step.words); });
   return join(all, " ");
 }
 
-Recipe Recipe::with_source(const std::string& source, const fs::path& other, const std::string& flags) const {
+Recipe Recipe::with_words(const std::function<std::string(const ShellWord&)>& spell) const {
   Recipe changed = *this;
-  for (std::string& command : changed.own_) {
+  for (std::string& command : changed.commands_) {
     std::vector<std::string> spelled;
-    for (const ShellWord& word : shell_words(command))
-      spelled.push_back(word.value == source ? shell_quote(other.string()) + ' ' + flags
-                                             : std::string(word.spelling));
+    std::ranges::transform(shell_words(command), std::back_inserter(spelled), spell);
     command = join(spelled, " ");
   }
   return changed;
 }
 
+Recipe Recipe::with_source(const std::string& source, const fs::path& other, const std::string& flags) const {
+  return with_words([&](const ShellWord& word) {
+    return word.value == source ? shell_quote(other.string()) + ' ' + flags : std::string(word.spelling);
+  });
+}
+
 Recipe Recipe::in_checkout(const fs::path& from, const fs::path& to, const fs::path& build_directory) const {
-  Recipe changed = *this;
-  for (std::string& command : changed.own_) {
-    std::vector<std::string> spelled;
-    for (const ShellWord& word : shell_words(command)) {
-      const bool moves =
-          contains(word.value + '/', from.string() + '/') && !contains(word.value, build_directory.string());
-      spelled.push_back(moves ? shell_quote(replace_all(word.value, from.string(), to.string()))
-                              : std::string(word.spelling));
-    }
-    command = join(spelled, " ");
-  }
-  return changed;
+  return with_words([&](const ShellWord& word) {
+    const bool moves =
+        contains(word.value + '/', from.string() + '/') && !contains(word.value, build_directory.string());
+    return moves ? shell_quote(replace_all(word.value, from.string(), to.string()))
+                 : std::string(word.spelling);
+  });
 }
 
 fs::path Recipe::object_in(const fs::path& folder, const CompileStep& step) const {
@@ -160,7 +164,7 @@ std::string Recipe::script(const fs::path& build_directory, const fs::path& fold
     return folder / (std::to_string(output - outputs_.begin()) + '-' + fs::path(path).filename().string());
   };
   std::vector<std::string> commands;
-  for (const std::string& command : own_) {
+  for (const std::string& command : commands_) {
     std::vector<std::string> spelled;
     const std::vector<ShellWord> words = shell_words(command);
     const std::string_view line_flag = with_line_info ? line_info_flag(words) : "";
@@ -179,6 +183,31 @@ std::string Recipe::script(const fs::path& build_directory, const fs::path& fold
     commands.push_back("(" + join(spelled, " ") + ")");
   }
   return join(commands, " && ");
+}
+
+std::vector<fs::path> linked_files(const std::vector<std::string>& words, const fs::path& directory) {
+  static const Regex names_file(R"([^-].*\.(o|a|so(\.[\d.]+)?|ld|lds)$)");
+  std::vector<fs::path> folders;
+  for (size_t i = 0; i < words.size(); ++i) {
+    if (words[i].starts_with("-L"))
+      folders.push_back(directory /
+                        (words[i] == "-L" && i + 1 < words.size() ? words[i + 1] : words[i].substr(2)));
+  }
+  const std::string library_path = environment("LIBRARY_PATH");
+  for (const std::string_view folder : split(library_path, ':')) {
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
+  folders.emplace_back("/usr/local/lib");
+  std::vector<fs::path> files;
+  for (const std::string& word : words) {
+    if (names_file.matches(word)) add_unless_of_platform(directory / word, files);
+    if (!word.starts_with("-l")) continue;
+    const std::string name = word.starts_with("-l:") ? word.substr(3) : "lib" + word.substr(2);
+    for (const fs::path& folder : folders) {
+      for (const char* ending : {"", ".so", ".a"}) add_unless_of_platform(folder / (name + ending), files);
+    }
+  }
+  return files;
 }
 
 }  // namespace tunedb

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "util/files.hpp"
+#include "util/shell.hpp"
 
 namespace tunedb {
 
@@ -56,10 +58,11 @@ public:
   fs::path object_in(const fs::path& folder, const CompileStep& step) const;
 
 private:
+  Recipe with_words(const std::function<std::string(const ShellWord&)>& spell) const;
   bool is_header(std::string_view word) const;
 
   std::string target_;
-  std::vector<std::string> own_;
+  std::vector<std::string> commands_;
   std::vector<std::string> prerequisites_;
   std::vector<CompileStep> compiles_;
   std::vector<CompileStep> library_compiles_;
@@ -71,5 +74,10 @@ private:
   bool uses_response_file_ = false;
   bool compiles_with_response_file_ = false;
 };
+
+// The objects and libraries that a link command names, by path or with -l and -L. It runs in `directory`.
+// Those of the system, the CUDA toolkit and the driver are left out: they differ from node to node, and the
+// toolkit's and the driver's versions are recorded apart.
+std::vector<fs::path> linked_files(const std::vector<std::string>& words, const fs::path& directory);
 
 }  // namespace tunedb

@@ -1,10 +1,15 @@
 #include "driver/targets/cmake/registry.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 
+#include "driver/processes/diagnosis.hpp"
+#include "driver/targets/cmake/build_directory.hpp"
 #include "model/tuning_comments.hpp"
 #include "util/error.hpp"
+#include "util/log.hpp"
 #include "util/regex.hpp"
 #include "util/text.hpp"
 
@@ -22,15 +27,24 @@ fs::path registry_in(const fs::path& directory) {
 }
 
 // A name becomes a target and a file, so anything else is a sign of another separator or encoding.
-bool is_target_name(std::string_view name) {
-  return !name.empty() && name.front() != '-' && std::ranges::all_of(name, [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("_.+-", {&c, 1});
-  });
-}
+bool is_target_name(std::string_view name) { return is_word(name, "_.+-") && name.front() != '-'; }
 
 std::string_view without_padding(std::string_view cells) {
   cells.remove_prefix(std::min(cells.find_first_not_of(", \t"), cells.size()));
   return cells.substr(0, cells.find_last_not_of(", \t") + 1);
+}
+
+bool may_regenerate(const fs::path& directory) {
+  std::error_code absent;
+  const auto manifest = fs::last_write_time(directory / "build.ninja", absent);
+  if (absent || !fs::exists(directory / "CMakeCache.txt") || access(directory.c_str(), W_OK) != 0)
+    return false;
+  // Another tunedb's build may take minutes, and runs CMake itself.
+  const fs::path lock = directory / ".tunedb/lock";
+  if (fs::exists(lock) && !FileLock(lock).try_lock()) return false;
+  // CMake writes the registry first, so a later one was edited by hand, and would be lost.
+  return fs::last_write_time(directory / "cccl_meta_bench.csv", absent) <= manifest && !absent &&
+         has_program("cmake");
 }
 
 }  // namespace
@@ -41,8 +55,7 @@ Registry::Registry(const fs::path& directory) : file_(registry_in(directory)) {
   if (file_.empty()) {
     throw Error(
         "{} has no tunedb.toml and no {}; name a manifest or a Python file with -f, or a build directory of "
-        "CCCL's cub-tune preset with -C, or make one "
-        "with `tunedb init DIR`",
+        "CCCL's cub-tune preset with -C, or make one with `tunedb init DIR`",
         fs::absolute(directory).lexically_normal().string(), file_names.front());
   }
   // A spreadsheet adds quotes and pads rows with commas; neither can be part of a name or a range.
@@ -116,17 +129,18 @@ Space Registry::space(const std::string& benchmark) const {
   const auto entry = entries_.find(benchmark);
   if (entry == entries_.end())
     throw Error("{} no longer lists {}; see `tunedb list`", file_.string(), benchmark);
-  const Entry& own = entry->second;
+  const Entry& registered = entry->second;
   Space space;
   try {
-    if (!own.source.empty()) space = read_tuning_comments(own.source_lines);
+    if (!registered.source.empty()) space = read_tuning_comments(registered.source_lines);
   } catch (const Error& cause) {
-    throw Error("{}: {}", own.source, cause.what());
+    throw Error("{}: {}", registered.source, cause.what());
   }
   try {
-    if (own.source.empty() || own.is_edited) space.parameters = Space::parse(own.ranges).parameters;
+    if (registered.source.empty() || registered.is_edited)
+      space.parameters = Space::parse(registered.ranges).parameters;
   } catch (const Error& cause) {
-    throw Error("{}:{}: {} has a {}", file_.string(), own.line, benchmark, cause.what());
+    throw Error("{}:{}: {} has a {}", file_.string(), registered.line, benchmark, cause.what());
   }
   return space;
 }
@@ -138,6 +152,15 @@ bool is_p0_benchmark(const std::string& benchmark) {
   static const Regex elsewhere(
       R"((?!cub\.|.*(segmented|P[1-9])).*(scan|reduce|select|sort|transform\.(babelstream|fill)))");
   return in_cub.matches(benchmark) || elsewhere.matches(benchmark);
+}
+
+Registry current_registry(const fs::path& directory) {
+  if (may_regenerate(directory)) {
+    const Exit exit = BuildDirectory(directory).build({"build.ninja"}, 1);
+    if (!exit.succeeded())
+      log::warn("CMake fails, so the ranges may be out of date: {}", build_failure_cause(exit));
+  }
+  return Registry(directory);
 }
 
 }  // namespace tunedb

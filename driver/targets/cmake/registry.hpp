@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "driver/engine/benchmark_list.hpp"
+#include "driver/engine/target.hpp"
 #include "util/files.hpp"
 
 namespace tunedb {
@@ -37,5 +37,9 @@ private:
 
 // CCCL's short list for continuous benchmarking.
 bool is_p0_benchmark(const std::string& benchmark);
+
+// The registry, after Ninja has run CMake again if a source was edited. Nothing is compiled. If that fails,
+// it warns and gives the registry as it was.
+Registry current_registry(const fs::path& directory);
 
 }  // namespace tunedb

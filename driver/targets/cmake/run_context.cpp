@@ -5,6 +5,7 @@
 
 #include "driver/engine/target.hpp"
 #include "driver/targets/cmake/batch_turns.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb {
 
@@ -22,9 +23,8 @@ bool RunContext::trace_if_due(const std::vector<Runnable>& members, const Sample
     }
     if (states.empty()) continue;
     const bool has_tagged_names = program != nullptr && program->is_batch;
-    std::ranges::move(has_tagged_names ? BatchTurns(declared, {member.place}, {}, false).selection(states)
-                                       : selection_of(declared, states),
-                      std::back_inserter(selection));
+    append(selection, has_tagged_names ? BatchTurns(declared, {member.place}, {}, false).selection(states)
+                                       : selection_of(declared, states));
   }
   if (runs.empty()) return true;
 

@@ -7,6 +7,7 @@
 #include "driver/processes/diagnosis.hpp"
 #include "driver/processes/line_process.hpp"
 #include "driver/targets/cmake/batch/batch_source.hpp"
+#include "driver/targets/nvbench/state_arguments.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
@@ -41,7 +42,7 @@ public:
                                 const std::function<void(const ResultFile&)>& on_results = {}) const {
     const std::optional<ResultFile> file = invocation_.results_after(exit, *invocation_.declared);
     if (file && on_results) on_results(*file);
-    const TrialRecord record = file ? invocation_.harvest(exit, *file) : invocation_.harvest(exit);
+    const TrialRecord record = file ? invocation_.record_after(exit, *file) : invocation_.record_after(exit);
     const Trial& trial = record.trial;
     command_line = record.notes.command;
     if (is_failure(trial.outcome)) {
@@ -120,7 +121,7 @@ public:
     Turn turn;
     for (size_t i = 3; i < words.size(); ++i)
       turn.times.push_back(static_cast<float>(parse_real(words[i]).value_or(0)));
-    // The harness of an older commit tells only the median.
+    // The harness of an older commit, which `ab` may build, tells only the median.
     if (turn.times.empty()) turn.times = {static_cast<float>(parse_real(words.at(1)).value_or(0))};
     if (request_.effort != Effort::paired) turn.has_enough = words.at(2) == "1";
     return turn;
@@ -173,8 +174,7 @@ public:
 
 private:
   std::vector<Turn> run_process_in(std::span<const State> states, size_t samples, int /*core*/) override {
-    const bool has_criterion =
-        sets_criterion(arguments_) || std::ranges::count(arguments_, "--min-samples") > 0;
+    const bool has_criterion = sets_criterion(arguments_) || contains(arguments_, "--min-samples");
     const TurnInvocation invocation(context_, program_, request_,
                                     has_criterion ? arguments_ : with_few_samples(arguments_, samples),
                                     {states.begin(), states.end()});
@@ -204,6 +204,23 @@ std::unique_ptr<Sampler> start_process_sampler(const RunContext& context, const 
                                                std::function<void(const ResultFile&)> on_results) {
   return std::make_unique<ProcessSampler>(context, program, std::move(request), std::move(arguments),
                                           shares_processes, std::move(on_results));
+}
+
+std::unique_ptr<Sampler> HarnessRunner::start_sampler(const Runnable& program,
+                                                      const SamplerRequest& request) {
+  // Unless the user chooses a criterion, these end a variant's measurement.
+  constexpr size_t full_samples = 64;
+  constexpr size_t brief_samples = 8;
+  std::vector<std::string> arguments = context_.arguments;
+  const auto can_be_chosen = [&](const State& state) { return can_run_alone(context_.declared, state); };
+  if (!std::ranges::all_of(request.states, can_be_chosen))
+    return start_process_sampler(context_, program, request, std::move(arguments), false);
+  if (request.effort == Effort::brief) {
+    arguments = with_few_samples(arguments, brief_samples);
+  } else if (!request.is_base_alone && !sets_criterion(arguments)) {
+    arguments.insert(arguments.end(), {"--target-samples", std::to_string(full_samples)});
+  }
+  return start_harness_sampler(context_, program, request, std::move(arguments));
 }
 
 }  // namespace tunedb

@@ -65,7 +65,7 @@ Include SourceTree::resolve(const SourceLine& include, const fs::path& includer)
   return {spelling, find(name, system_folders_).value_or(fs::path()), true};
 }
 
-std::set<fs::path> SourceTree::own_files_from(const fs::path& file) const {
+std::set<fs::path> SourceTree::project_files_from(const fs::path& file) const {
   std::set<fs::path> found = {file};
   for (std::vector<fs::path> unread = {file}; !unread.empty();) {
     const fs::path includer = std::move(unread.back());
@@ -83,7 +83,7 @@ std::set<fs::path> SourceTree::own_files_from(const fs::path& file) const {
 // includer.
 std::vector<fs::path> SourceTree::computed_includes(const fs::path& includer) const {
   std::vector<fs::path> files;
-  for (const fs::path& file : own_files_from(source_)) {
+  for (const fs::path& file : project_files_from(source_)) {
     for (const SourceLine& line : lines_of(file)) {
       if (line.directive() != "define" || line.tokens.size() < 4) continue;
       SourceLine as_include{.code = line.code, .tokens = {"#", "include", line.tokens[3]}};

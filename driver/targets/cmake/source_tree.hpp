@@ -28,7 +28,7 @@ public:
   const std::vector<SourceLine>& lines_of(const fs::path& file) const;
   Include resolve(const SourceLine& include, const fs::path& includer) const;
   // A file with all of the project's own headers that it reaches.
-  std::set<fs::path> own_files_from(const fs::path& file) const;
+  std::set<fs::path> project_files_from(const fs::path& file) const;
   // Everything that the source reaches. Libraries' headers that are among `known` are not opened.
   std::set<fs::path> all_files(const std::set<fs::path>& known) const;
 

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "db/formats/nvbench_namesakes.hpp"
-#include "driver/engine/outcome.hpp"
+#include "driver/engine/recorder.hpp"
 #include "driver/processes/diagnosis.hpp"
 #include "driver/targets/cmake/batch/batch_errors.hpp"
 #include "driver/targets/cmake/batch/member_kernels.hpp"
@@ -135,9 +135,9 @@ void VariantCompiler::start(Build& build, Command command, const std::shared_ptr
           result.seconds += exit.seconds / static_cast<double>(members.size());
           result.batch = members.size();
           result.peak_memory = exit.peak_memory;
-          if (was_starved(exit)) result.kind = Kind::starved;
+          if (was_compiler_killed(exit)) result.kind = Kind::killed;
         }
-        if (!was_starved(exit)) on_exit(exit);
+        if (!was_compiler_killed(exit)) on_exit(exit);
         go_on(build);
       });
 }
@@ -219,14 +219,14 @@ void VariantCompiler::batch_failed(Build& build, const Members& members,
   Members rest;
   for (size_t i = 0; i < members.size(); ++i) {
     const size_t place = place_of_member(i, place_of_base);
-    const auto own = errors.by_member.find(place);
-    if (own == errors.by_member.end()) {
+    const auto of_member = errors.by_member.find(place);
+    if (of_member == errors.by_member.end()) {
       // A suspect keeps the kind `unbatched`, and so is built alone.
       if (!errors.suspects.contains(place)) rest.push_back(members[i]);
       continue;
     }
     BuildResult& result = build.results[members[i]];
-    result.log = own->second;
+    result.log = of_member->second;
     result.message = build_failure_cause({.code = 1, .log = result.log});
     const std::string error = without_digits(result.message);
     if (is_from_ptxas(result.message) || confirmed_errors_.contains(error)) {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "driver/targets/command/command_template.hpp"
+#include "driver/targets/command/shell_line.hpp"
 #include "util/error.hpp"
-#include "util/file_state.hpp"
+#include "util/files.hpp"
 #include "util/log.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
@@ -76,8 +76,7 @@ void BuildChecks::refuse_replaced_files() const {
     if (!read_by_runs_.contains(file)) continue;
     throw Error(
         "the builds of {0} overwrite {1}, which its runs read, so every variant would get the last one "
-        "built; "
-        "build into {{out}}, or add `&& cp {1} {{out}}`, and have run use the copy in {{out}}",
+        "built; build into {{out}}, or add `&& cp {1} {{out}}`, and have run use the copy in {{out}}",
         benchmark_.name, dependencies_.name_of(file));
   }
 }
@@ -129,8 +128,7 @@ void BuildChecks::review_files_of_variant(const Point& workload, const NamedValu
   if (others.empty() || std::ranges::any_of(others, makes_other_files)) return;
   throw Error(
       "the variants of {} are all built into exactly the files that base is, so the parameters do not reach "
-      "the "
-      "program; make rebuilds after a change of flags only with -B",
+      "the program; make rebuilds after a change of flags only with -B",
       benchmark_.name);
 }
 

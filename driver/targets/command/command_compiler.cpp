@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include "driver/processes/diagnosis.hpp"
-#include "driver/targets/command/command_template.hpp"
 #include "driver/targets/command/shell_line.hpp"
 #include "util/log.hpp"
 
@@ -13,10 +12,10 @@ CommandProgram::CommandProgram(NamedValues parameters, std::shared_ptr<const Com
     : values(std::move(parameters)), build_(std::move(build)) {
   const fs::path& built = build_->folder.path();
   if (is_shared) {
-    fs::copy(built, own_folder_.emplace(built.parent_path()).path(),
+    fs::copy(built, private_folder_.emplace(built.parent_path()).path(),
              fs::copy_options::recursive | fs::copy_options::copy_symlinks);
   }
-  values.emplace_back("out", (is_shared ? own_folder_->path() : built).string());
+  values.emplace_back("out", (is_shared ? private_folder_->path() : built).string());
 }
 
 // A request whose variants are built one after another.
@@ -96,11 +95,7 @@ const CommandProgram& CommandCompiler::base(const Point& workload, int card) {
   return bases_.try_emplace(key, values, build_base(workload), true).first->second;
 }
 
-const CommandProgram& CommandCompiler::first_base() {
-  Point first_state;
-  for (const Axis& axis : benchmark_.axes) first_state.push_back(axis.at(0));
-  return base(workload_of(first_state), 0);
-}
+const CommandProgram& CommandCompiler::first_base() { return base(workload_of(benchmark_.first_state()), 0); }
 
 double CommandCompiler::base_build_time() {
   if (!known(base_seconds_)) first_base();
@@ -116,8 +111,8 @@ bool CommandCompiler::builds_side_by_side() {
 // the turns, and that counts where the builds take next to no time.
 bool CommandCompiler::can_batch() {
   constexpr double quick_build_seconds = 0.2;
-  const auto is_built_in = [&](const Parameter& own) {
-    return names_placeholder(benchmark_.build, own.label);
+  const auto is_built_in = [&](const Parameter& parameter) {
+    return names_placeholder(benchmark_.build, parameter.label);
   };
   return std::ranges::none_of(benchmark_.space.parameters, is_built_in) ||
          base_build_time() < quick_build_seconds;
@@ -164,7 +159,7 @@ void CommandCompiler::start_build(const NamedValues& values, const BuildRequest&
     checks_.review_build(key, accesses.value_or(FileAccesses()));
     build->may_be_mixed_up = !is_alone && checks_.builds_in_place();
     if (exit.succeeded() && !build->may_be_mixed_up) review_files(values, request, *build);
-    if (!are_builds_shared_ || was_starved(exit) || build->may_be_mixed_up) builds_.erase(key);
+    if (!are_builds_shared_ || was_compiler_killed(exit) || build->may_be_mixed_up) builds_.erase(key);
     build->exit = std::move(exit);
     for (const std::function<void()>& waiter : std::exchange(build->waiting, {})) waiter();
   };
@@ -191,7 +186,7 @@ BuildResult CommandCompiler::result_of(NamedValues values, const std::shared_ptr
     result.runnable = {std::make_shared<CommandProgram>(std::move(values), build, are_builds_shared_)};
     result.peak_memory = std::fmax(1, exit.peak_memory);
   } else {
-    result.kind = exit.timed_out ? Kind::timed_out : was_starved(exit) ? Kind::starved : Kind::failed;
+    result.kind = exit.timed_out ? Kind::timed_out : was_compiler_killed(exit) ? Kind::killed : Kind::failed;
     result.message = build_failure_cause(exit);
   }
   return result;

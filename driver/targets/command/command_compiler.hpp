@@ -30,7 +30,7 @@ public:
 
 private:
   std::shared_ptr<const CommandBuild> build_;
-  std::optional<TemporaryDirectory> own_folder_;
+  std::optional<TemporaryDirectory> private_folder_;
 };
 
 // Runs a manifest's `build` command, once for each different text that it takes.

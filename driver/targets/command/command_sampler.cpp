@@ -1,23 +1,64 @@
 #include "driver/targets/command/command_sampler.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "driver/processes/diagnosis.hpp"
-#include "driver/targets/command/command_template.hpp"
-#include "driver/targets/command/fresh_files.hpp"
-#include "driver/targets/command/printed_numbers.hpp"
+#include "driver/targets/command/manifest.hpp"
 #include "driver/targets/command/shell_line.hpp"
+#include "util/files.hpp"
 #include "util/log.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
+namespace {
+
+// Tells which of some files a command has not written, and so still hold what an earlier one left. It dates
+// them back for as long as it lives, since two runs can fall into one tick of the file system's clock.
+class FreshFiles {
+public:
+  explicit FreshFiles(const std::set<fs::path>& files) {
+    for (const fs::path& file : files) {
+      std::error_code unusable;
+      const fs::file_time_type time = fs::last_write_time(file, unusable);
+      if (!unusable) fs::last_write_time(file, long_ago(), unusable);
+      if (!unusable) earlier_times_[file] = time;
+    }
+  }
+  ~FreshFiles() {
+    std::error_code gone;
+    for (const fs::path& file : stale()) fs::last_write_time(file, earlier_times_.at(file), gone);
+  }
+  FreshFiles(const FreshFiles&) = delete;
+  FreshFiles& operator=(const FreshFiles&) = delete;
+
+  std::set<fs::path> stale() const {
+    std::set<fs::path> files;
+    for (const auto& [file, time] : earlier_times_) {
+      std::error_code gone;
+      if (fs::last_write_time(file, gone) == long_ago()) files.insert(file);
+    }
+    return files;
+  }
+
+private:
+  static fs::file_time_type long_ago() {
+    return std::chrono::file_clock::from_sys(std::chrono::sys_seconds(std::chrono::days(4000)));
+  }
+
+  std::map<fs::path, fs::file_time_type> earlier_times_;
+};
+
+}  // namespace
 
 void CommandSampler::set_up(const State& state) {
   state_ = state;
-  const NamedValues& own = program_in_(state).values;
-  if (!is_base_) parameters_.assign(own.begin(), own.begin() + std::ssize(benchmark_.space.parameters));
-  values_ = with_coordinates(own, benchmark_, state.point);
+  const NamedValues& of_program = program_in_(state).values;
+  if (!is_base_)
+    parameters_.assign(of_program.begin(), of_program.begin() + std::ssize(benchmark_.space.parameters));
+  values_ = with_coordinates(of_program, benchmark_, state.point);
   output_of_check_.reset();
 }
 
@@ -40,7 +81,7 @@ Exit CommandSampler::execute(const std::string& line, bool keeps_output, const T
 
 Exit CommandSampler::execute_or_fail(const std::string& line, std::string_view name_in_messages) {
   const bool keeps_output = !benchmark_.metrics.empty() || benchmark_.protocol != Protocol::plain ||
-                            !name_in_messages.empty() || std::ranges::count(benchmark_.outputs, "-") > 0;
+                            !name_in_messages.empty() || contains(benchmark_.outputs, "-");
   Exit exit = execute(line, keeps_output);
   if (exit.succeeded()) return exit;
   // The cause may be among what was thrown away.
@@ -125,7 +166,7 @@ void CommandSampler::check(const Exit& exit, const fs::path& folder, Turn& turn)
           ? ""
           : execute_or_fail(fill_placeholders(benchmark_.check, values_), "its check failed with ").output;
   Turn verdict{.check_note = "the manifest has neither `outputs` nor `check`"};
-  if (std::ranges::count(benchmark_.outputs, "-") > 0)
+  if (contains(benchmark_.outputs, "-"))
     write_file(folder / "printed", without_metrics(benchmark_.metrics, exit.output));
   if (!benchmark_.outputs.empty()) {
     std::string variant;
@@ -155,13 +196,7 @@ Turn CommandSampler::run(const RunProtocol::Process& process, const fs::path& fo
   last_line_ = line_of(process);
   const Exit exit = execute_or_fail(last_line_, "");
   Turn turn;
-  try {
-    turn = process.read(exit);
-  } catch (const MachineError&) {
-    throw;
-  } catch (const Error& cause) {
-    throw TurnFailure(cause.what(), exit.log);
-  }
+  if (const auto cause = failure_of([&] { turn = process.read(exit); })) throw TurnFailure(*cause, exit.log);
   if (turn.skip_reason && Skip{0, *turn.skip_reason}.is_failure())
     throw TurnFailure(*turn.skip_reason, exit.log);
   if (turn.skip_reason) return turn;

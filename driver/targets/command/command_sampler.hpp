@@ -1,7 +1,7 @@
 #pragma once
 
-#include "driver/engine/base_outputs.hpp"
-#include "driver/engine/options.hpp"
+#include "driver/engine/output_comparison.hpp"
+#include "driver/engine/plan.hpp"
 #include "driver/engine/runner.hpp"
 #include "driver/targets/command/command_compiler.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "driver/targets/command/command_template.hpp"
+#include "driver/targets/command/shell_line.hpp"
 #include "util/error.hpp"
 #include "util/log.hpp"
 #include "util/text.hpp"
@@ -70,7 +70,7 @@ private:
 
   void check_keys(const toml::table& table, const KeyNames& valid, std::string_view where) const {
     for (const auto& [key, node] : table) {
-      if (std::ranges::count(valid, key.str()) > 0) continue;
+      if (contains(valid, key.str())) continue;
       refuse(node, fmt::format("there is no key '{}' {}; the nearest is '{}'", one_line(key.str(), 60), where,
                                nearest_spelling(key.str(), valid)));
     }
@@ -140,18 +140,18 @@ private:
     return values;
   }
 
-  void add_parameter(CommandBenchmark& own, const std::string& name, const toml::node& node) const {
-    own.add_parameter(name, given_values(node));
+  void add_parameter(CommandBenchmark& declared, const std::string& name, const toml::node& node) const {
+    declared.add_parameter(name, given_values(node));
   }
 
-  void add_axis(CommandBenchmark& own, const std::string& name, const toml::node& node) const {
-    own.add_axis(marked_axis(own, name), given_values(node));
+  void add_axis(CommandBenchmark& declared, const std::string& name, const toml::node& node) const {
+    declared.add_axis(marked_axis(declared, name), given_values(node));
   }
 
   // What the build depends on is a compile-time workload, as a type is in NVBench.
-  static std::string marked_axis(const CommandBenchmark& own, const std::string& name) {
+  static std::string marked_axis(const CommandBenchmark& declared, const std::string& name) {
     const std::string plain(unmarked(name));
-    return names_placeholder(own.build, plain) ? plain + "{ct}" : name;
+    return names_placeholder(declared.build, plain) ? plain + "{ct}" : name;
   }
 
   ListedRows listed_rows(const toml::node& list) const {
@@ -164,19 +164,19 @@ private:
     return rows;
   }
 
-  void add_lists(CommandBenchmark& own, const toml::table& table) const {
+  void add_lists(CommandBenchmark& declared, const toml::table& table) const {
     if (const toml::node* const list = table.get("variants"))
-      at(*list, "variants: ", [&] { own.set_variants(listed_rows(*list)); });
+      at(*list, "variants: ", [&] { declared.set_variants(listed_rows(*list)); });
     if (const toml::node* const list = table.get("states")) {
       ListedRows rows = listed_rows(*list);
       for (NamedValues& row : rows) {
-        for (auto& [name, value] : row) name = marked_axis(own, name);
+        for (auto& [name, value] : row) name = marked_axis(declared, name);
       }
-      at(*list, "states: ", [&] { own.set_states(rows); });
+      at(*list, "states: ", [&] { declared.set_states(rows); });
     }
   }
 
-  void add_metric(CommandBenchmark& own, const std::string& name, const toml::node& node) const {
+  void add_metric(CommandBenchmark& declared, const std::string& name, const toml::node& node) const {
     if (node.is_table()) check_keys(*node.as_table(), {"regex", "unit", "better"}, "in a metric");
     if (!node.is_table() || !node.as_table()->contains("regex"))
       throw Error("a metric needs a regex, as in {{ regex = 'took (\\S+)' }}");
@@ -185,35 +185,36 @@ private:
     MetricPattern metric{name, pattern, Regex(pattern, Regex::Use::search)};
     if (metric.regex.groups() == 0) throw Error("the regex has no group; put ( ) around the number");
     const bool is_maximized = choice(table, "better", {"lower", "higher"}) == 1;
-    if (is_maximized) own.maximized.insert(name);
+    if (is_maximized) declared.maximized.insert(name);
     if (name != time_metric && lowercase(name) == time_metric)
       throw Error("the metric that gives the time is called time, in lower case");
     if (name == time_metric) {
       if (is_maximized) refuse(node, "a lower time is better; give a rate another name, for --objective");
-      if (own.protocol != Protocol::plain) refuse(node, "the protocol gives the time; leave out this metric");
+      if (declared.protocol != Protocol::plain)
+        refuse(node, "the protocol gives the time; leave out this metric");
       constexpr std::array seconds = {1.0, 1e-3, 1e-6, 1e-6, 1e-9};
       metric.scale = seconds.at(choice(table, "unit", {"s", "ms", "us", "µs", "ns"}));
     }
-    own.metrics.push_back(std::move(metric));
+    declared.metrics.push_back(std::move(metric));
   }
 
-  void warn_of_unused_names(const CommandBenchmark& own, const toml::table& table) const {
-    for (const std::string& name : own.names()) {
+  void warn_of_unused_names(const CommandBenchmark& declared, const toml::table& table) const {
+    for (const std::string& name : declared.names()) {
       if (name == "out")
         refuse(table, "{out} is a variant's folder, so no parameter or axis can be named out");
-      if (names_placeholder(own.build + own.prepare + own.run, name)) continue;
+      if (names_placeholder(declared.build + declared.prepare + declared.run, name)) continue;
       log::warn("{}: neither build nor run of {} uses {{{}}}, so its values make no difference",
-                place_of(table), own.name, name);
+                place_of(table), declared.name, name);
     }
   }
 
   // Other words in braces are the shell's or awk's, so only those that resemble a name are pointed out.
-  void warn_of_misspelt_names(const CommandBenchmark& own, const toml::table& table) const {
-    KeyNames names = own.names();
+  void warn_of_misspelt_names(const CommandBenchmark& declared, const toml::table& table) const {
+    KeyNames names = declared.names();
     names.emplace_back("out");
     for (const char* key : {"build", "prepare", "run", "check"}) {
       for (const std::string& word : words_in_braces(text_under(table, key))) {
-        if (std::ranges::count(names, word) > 0) continue;
+        if (contains(names, word)) continue;
         const std::string nearest = nearest_spelling(word, names);
         if (edit_distance(lowercase(word), lowercase(nearest)) > std::max(word.size(), nearest.size()) / 2)
           continue;
@@ -233,43 +234,44 @@ private:
       if (trim(text_under(table, key)).empty())
         refuse(table, fmt::format("this benchmark has no {0}; add {0} = \"...\"", key));
     }
-    CommandBenchmark own;
-    at(*table.get("name"), "", [&] { own.set_name(text_under(table, "name")); });
-    own.folder = fs::canonical(fs::absolute(file_).parent_path());
-    own.build = trim(text_under(table, "build"));
-    own.prepare = trim(text_under(table, "prepare"));
-    own.run = trim(text_under(table, "run"));
-    own.check = trim(text_under(table, "check"));
-    own.is_for_gpu = choice(table, "device", {"cpu", "gpu"}) == 1;
-    own.protocol = static_cast<Protocol>(choice(table, "protocol", {"plain", "google-benchmark", "nvbench"}));
+    CommandBenchmark declared;
+    at(*table.get("name"), "", [&] { declared.set_name(text_under(table, "name")); });
+    declared.folder = fs::canonical(fs::absolute(file_).parent_path());
+    declared.build = trim(text_under(table, "build"));
+    declared.prepare = trim(text_under(table, "prepare"));
+    declared.run = trim(text_under(table, "run"));
+    declared.check = trim(text_under(table, "check"));
+    declared.is_for_gpu = choice(table, "device", {"cpu", "gpu"}) == 1;
+    declared.protocol =
+        static_cast<Protocol>(choice(table, "protocol", {"plain", "google-benchmark", "nvbench"}));
     for (const toml::node* item : items_of(table.get("sources")))
-      own.sources.push_back(text_in(*item, "a source"));
+      declared.sources.push_back(text_in(*item, "a source"));
     for (const toml::node* item : items_of(table.get("outputs")))
-      own.outputs.push_back(text_in(*item, "an output"));
+      declared.outputs.push_back(text_in(*item, "an output"));
 
     using Adder = void (ManifestParser::*)(CommandBenchmark&, const std::string&, const toml::node&) const;
     const auto add_each = [&](const char* key, const char* example, Adder add) {
       for (const auto& entry : entries(table, key, example)) {
         at(*entry.second, fmt::format("{}.{}: ", key, one_line(entry.first, 60)),
-           [&] { (this->*add)(own, entry.first, *entry.second); });
+           [&] { (this->*add)(declared, entry.first, *entry.second); });
       }
     };
     add_each("parameters", "{ tile = [16, 32] }", &ManifestParser::add_parameter);
     add_each("axes", "{ size = [1024, 4096] }", &ManifestParser::add_axis);
-    add_lists(own, table);
+    add_lists(declared, table);
     add_each("metrics", "{ time = { regex = 'took (\\S+)' } }", &ManifestParser::add_metric);
     for (const auto& entry : entries(table, "base", "{ tile = 16 }"))
-      at(*entry.second, "", [&] { own.set_base(entry.first, value_in(*entry.second)); });
+      at(*entry.second, "", [&] { declared.set_base(entry.first, value_in(*entry.second)); });
     for (const toml::node* item : items_of(table.get("where")))
-      at(*item, "", [&] { own.add_condition(text_in(*item, "a condition")); });
+      at(*item, "", [&] { declared.add_condition(text_in(*item, "a condition")); });
     for (const toml::node* item : items_of(table.get("require")))
-      at(*item, "", [&] { own.add_requirement(text_in(*item, "a requirement")); });
+      at(*item, "", [&] { declared.add_requirement(text_in(*item, "a requirement")); });
     if (const toml::node* const objective = table.get("objective"))
-      at(*objective, "", [&] { own.set_objective(text_in(*objective, "objective")); });
+      at(*objective, "", [&] { declared.set_objective(text_in(*objective, "objective")); });
 
-    warn_of_misspelt_names(own, table);
-    warn_of_unused_names(own, table);
-    return own;
+    warn_of_misspelt_names(declared, table);
+    warn_of_unused_names(declared, table);
+    return declared;
   }
 
   const fs::path& file_;
@@ -288,6 +290,37 @@ std::vector<CommandBenchmark> parse_manifest(std::string_view text, const fs::pa
 
 std::vector<CommandBenchmark> read_manifest(const fs::path& file) {
   return parse_manifest(read_text(file, most_manifest_bytes), file);
+}
+
+std::vector<double> printed_numbers(const MetricPattern& metric, std::string_view output) {
+  std::vector<double> numbers;
+  for (const std::string_view match : metric.regex.first_groups(output, most_samples)) {
+    const std::string text(trim(match));
+    char* end = nullptr;
+    numbers.push_back(std::strtod(text.c_str(), &end) * metric.scale);
+    if (text.empty() || *end != '\0') {
+      throw Error("the regex of {} found '{}', which is not a number; put ( ) around the number alone",
+                  one_line(metric.name, 60), one_line(match, 60));
+    }
+  }
+  return numbers;
+}
+
+std::string no_match_cause(const MetricPattern& metric, std::string_view output) {
+  constexpr size_t shown_bytes = 240;
+  output = trim(output);
+  std::string shown = one_line(output, shown_bytes);
+  if (output.size() > shown_bytes)
+    shown = one_line(output, shown_bytes / 2) + ' ' + one_line(split(output, '\n').back(), shown_bytes / 2);
+  return fmt::format("the regex '{}' of {} matches nothing in {}", one_line(metric.pattern, 100),
+                     one_line(metric.name, 60),
+                     output.empty() ? "the output, which is empty" : "the output '" + shown + "'");
+}
+
+std::string without_metrics(const std::vector<MetricPattern>& metrics, std::string_view text) {
+  std::string rest(text);
+  for (const MetricPattern& metric : metrics) rest = metric.regex.without_matches(rest);
+  return rest;
 }
 
 }  // namespace tunedb

@@ -2,8 +2,7 @@
 #include "db/formats/google_benchmark_json.hpp"
 #include "driver/processes/diagnosis.hpp"
 #include "driver/targets/command/command_sampler.hpp"
-#include "driver/targets/command/command_template.hpp"
-#include "driver/targets/command/printed_numbers.hpp"
+#include "driver/targets/command/manifest.hpp"
 #include "driver/targets/command/shell_line.hpp"
 #include "driver/targets/nvbench/executable.hpp"
 #include "util/log.hpp"
@@ -54,10 +53,8 @@ private:
 
 // Base's `run` command in the first of the manifest's states.
 std::string line_of_base(const CommandBenchmark& benchmark, CommandCompiler& compiler) {
-  Point first_state;
-  for (const Axis& axis : benchmark.axes) first_state.push_back(axis.at(0));
-  return fill_placeholders(benchmark.run,
-                           with_coordinates(compiler.first_base().values, benchmark, first_state));
+  return fill_placeholders(
+      benchmark.run, with_coordinates(compiler.first_base().values, benchmark, benchmark.first_state()));
 }
 
 // A program that lists its own states. The manifest's axes are added to each of its sub-benchmarks.
@@ -127,12 +124,12 @@ public:
     declare(std::move(declared.subbenches));
     std::map<std::string, size_t> namesakes;
     for (size_t i = 0; i < names.size(); ++i)
-      name_of_state_[key_of(declared.states[i])] = {names[i], namesakes[names[i]]++};
+      name_of_state_[declared.states[i].key()] = {names[i], namesakes[names[i]]++};
   }
 
   std::optional<Process> process_for(const State& state, size_t samples, const Card& /*card*/,
                                      const fs::path& folder) const override {
-    const auto found = name_of_state_.find(key_of(without_manifest_axes(state)));
+    const auto found = name_of_state_.find(without_manifest_axes(state).key());
     if (found == name_of_state_.end()) return std::nullopt;
     std::string filter;
     for (const char c : found->second.first) (filter += contains(".[\\()*+?{|^$", {&c, 1}) ? "\\" : "") += c;
@@ -153,10 +150,6 @@ private:
   // One iteration that does not count. Otherwise a slow start, such as CUDA's, is the first sample, and also
   // fixes the number of iterations at 1.
   static constexpr const char* warm_up_flag = "--benchmark_min_warmup_time=0.000001";
-
-  std::string key_of(const State& state) const {
-    return state_key(listed_[state.subbench].name, state.point);
-  }
 
   static Turn read(const fs::path& file, const std::string& name, size_t place) {
     // A line that the program prints before its list of benchmarks is taken for one, and then matches none.
@@ -199,19 +192,20 @@ public:
 
   std::optional<Process> process_for(const State& state, size_t samples, const Card& card,
                                      const fs::path& folder) const override {
-    const State own = without_manifest_axes(state);
+    const State of_program = without_manifest_axes(state);
     // A process costs far more than a launch, so it takes more samples than another kind of turn would.
     constexpr size_t fewest_samples = 10;
     const Arguments chosen = sets_criterion(user_arguments_)
                                  ? user_arguments_
                                  : with_few_samples(user_arguments_, std::max(samples, fewest_samples));
-    Arguments arguments = Invocation{{}, folder, card, chosen, &listed_, {own}}.command().arguments;
+    Arguments arguments = Invocation{{}, folder, card, chosen, &listed_, {of_program}}.command().arguments;
     arguments.erase(arguments.begin());
     std::string& file = *(std::ranges::find(arguments, "--jsonbin") + 1);
     file = folder / file;
-    return Process{arguments, [this, own, folder](const Exit&) {
+    return Process{arguments, [this, of_program, folder](const Exit&) {
                      const ResultFile results(folder, listed_);
-                     const size_t place = results.places_of(listed_[own.subbench].name, own.point).front();
+                     const size_t place =
+                         results.places_of(listed_[of_program.subbench].name, of_program.point).front();
                      const nvbench::StateResult& result = results.states[place];
                      if (result.skip_reason) return Turn{.skip_reason = result.skip_reason};
                      Turn turn{results.samples_at(place).times};

@@ -1,9 +1,12 @@
 #include "driver/targets/declared/declared_benchmark.hpp"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 
 #include "model/condition.hpp"
 #include "model/value_list.hpp"
+#include "util/error.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
@@ -14,14 +17,8 @@ constexpr const char* no_toolkit = "none";
 constexpr const char* unnamed_revision = "local";
 constexpr size_t most_axis_values = 10'000;
 
-bool is_made_of(std::string_view text, std::string_view besides_letters_and_digits) {
-  return !text.empty() && std::ranges::all_of(text, [&](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(besides_letters_and_digits, {&c, 1});
-  });
-}
-
 void refuse_taken_name(const DeclaredBenchmark& benchmark, std::string_view name) {
-  if (std::ranges::count(benchmark.names(), name) > 0)
+  if (contains(benchmark.names(), name))
     throw Error("'{}' is already a parameter or an axis; rename one of the two", name);
 }
 
@@ -55,7 +52,7 @@ std::vector<std::pair<std::string, std::vector<Value>>> columns_of(const ListedR
       const auto found = std::ranges::find(rows[i], name, &NamedValues::value_type::first);
       if (found == rows[i].end() || rows[i].size() != rows.front().size())
         throw Error("item {} has other names than the first; give every item the same", i + 1);
-      if (std::ranges::count(values, found->second) == 0) values.push_back(found->second);
+      if (!contains(values, found->second)) values.push_back(found->second);
     }
   }
   return columns;
@@ -72,6 +69,30 @@ Space space_with_axes(const DeclaredBenchmark& benchmark) {
     all.parameters.push_back(
         Parameter::of_values(std::string(unmarked(axis.name)), benchmark.typed_axis_values.at(axis.name)));
   return all;
+}
+
+constexpr size_t most_source_files = 100'000;
+
+void add_matches(const fs::path& path, fs::path::const_iterator part, fs::path::const_iterator end,
+                 std::set<fs::path>& found) {
+  if (found.size() > most_source_files)
+    throw Error("sources names more than {}; narrow it", count_of(most_source_files, "file"));
+  if (part == end && fs::is_regular_file(path)) found.insert(path.lexically_normal());
+  if (!fs::is_directory(path)) return;
+  const bool is_any_depth = part == end || *part == "**";
+  if (part != end && (is_any_depth || fs::exists(path / *part))) {
+    add_matches(is_any_depth ? path : path / *part, std::next(part), end, found);
+    if (!is_any_depth) return;
+  }
+  for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
+    const std::string name = entry.path().filename();
+    if (name == "__pycache__" || is_written_by_measuring(entry) ||
+        fnmatch(is_any_depth ? "*" : part->c_str(), name.c_str(), FNM_PERIOD) != 0)
+      continue;
+    // A link to a folder above would never end.
+    if (is_any_depth && entry.is_symlink() && entry.is_directory()) continue;
+    add_matches(entry, is_any_depth ? part : std::next(part), end, found);
+  }
 }
 
 }  // namespace
@@ -93,7 +114,7 @@ void DeclaredBenchmark::set_states(const ListedRows& rows) {
   for (const NamedValues& row : rows) {
     Point state;
     for (const Axis& axis : axes) state.push_back({axis.name, text_of(value_named(row, axis.name))});
-    if (std::ranges::count(listed_states, state) == 0) listed_states.push_back(std::move(state));
+    if (!contains(listed_states, state)) listed_states.push_back(std::move(state));
   }
 }
 
@@ -120,7 +141,7 @@ std::optional<std::string> DeclaredBenchmark::reason_to_skip(const NamedValues& 
 }
 
 void DeclaredBenchmark::set_name(const std::string& text) {
-  if (!is_made_of(text, "_.+-") || text.size() > 200 || text.front() == '-' || text.front() == '.') {
+  if (!is_word(text, "_.+-") || text.size() > 200 || text.front() == '-' || text.front() == '.') {
     throw Error("'{}' cannot name a benchmark, since files are named after it; use letters, digits and _.+-",
                 one_line(text, 60));
   }
@@ -141,7 +162,7 @@ void DeclaredBenchmark::add_parameter(const std::string& label, const GivenValue
 void DeclaredBenchmark::add_axis(const std::string& axis_name, const GivenValues& given) {
   const std::vector<Value> values = listed_values(given);
   const std::string plain(unmarked(axis_name));
-  if (!is_made_of(plain, "_") ||
+  if (!is_word(plain, "_") ||
       (axis_name != plain && axis_name != plain + "{io}" && axis_name != plain + "{ct}"))
     throw Error("an axis is named with letters, digits and '_', which {{io}} or {{ct}} may follow");
   refuse_taken_name(*this, plain);
@@ -209,6 +230,12 @@ NamedValues DeclaredBenchmark::values_of(const Variant* variant) const {
   return values;
 }
 
+Point DeclaredBenchmark::first_state() const {
+  Point state;
+  for (const Axis& axis : axes) state.push_back(axis.at(0));
+  return state;
+}
+
 Value DeclaredBenchmark::value_on_axis(const Coordinate& coordinate) const {
   const Axis& axis = *std::ranges::find(axes, coordinate.axis, &Axis::name);
   if (const auto place = axis.find(coordinate)) return typed_axis_values.at(axis.name)[*place];
@@ -234,6 +261,23 @@ std::vector<std::string> DeclaredList::benchmarks() const {
   names.reserve(spaces_.size());
   for (const auto& [name, space] : spaces_) names.push_back(name);
   return names;
+}
+
+void add_declared_inputs(const DeclaredBenchmark& benchmark, DependencyTracker& dependencies) {
+  std::set<std::string> values;
+  for (const auto& [name, value] : benchmark.values_of(nullptr)) values.insert(name + '=' + text_of(value));
+  dependencies.add_setting("a value of base", join({values.begin(), values.end()}, "\n"));
+
+  for (const fs::path pattern : benchmark.sources) {
+    std::set<fs::path> files;
+    add_matches(dependencies.folder(), pattern.begin(), pattern.end(), files);
+    // A pattern such as *.hpp may be there for files to come, but a plain name that is missing is a slip.
+    if (files.empty() && pattern.string().find_first_of("*?[") == std::string::npos) {
+      throw Error("sources names '{}', but {} has no such file; mend the name", one_line(pattern.string()),
+                  dependencies.folder().string());
+    }
+    for (const fs::path& file : files) dependencies.add_declared_file(file, pattern.is_relative());
+  }
 }
 
 }  // namespace tunedb

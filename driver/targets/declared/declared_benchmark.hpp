@@ -1,6 +1,7 @@
 #pragma once
 
-#include "driver/engine/benchmark_list.hpp"
+#include "driver/engine/target.hpp"
+#include "driver/inputs/dependency_tracker.hpp"
 #include "model/sweep.hpp"
 
 namespace tunedb {
@@ -42,6 +43,8 @@ struct DeclaredBenchmark {
   std::vector<std::string> names() const;
   // The value of each parameter, in their order. Without a variant they are base's.
   NamedValues values_of(const Variant* variant) const;
+  // The first value of each axis.
+  Point first_state() const;
   // The value that a coordinate stands for, with the type that it was declared with.
   Value value_on_axis(const Coordinate& coordinate) const;
   // Why a variant is not to run in a state; none if it is. Base always runs.
@@ -61,5 +64,10 @@ public:
 private:
   std::map<std::string, Space> spaces_;
 };
+
+// Adds base's values, and the files that the benchmark's `sources` name. Those are shell patterns such as
+// `src/*.cpp`. A folder stands for all that it holds, and `**` for any depth of folders. Throws Error if a
+// file that is named in full is missing.
+void add_declared_inputs(const DeclaredBenchmark& benchmark, DependencyTracker& dependencies);
 
 }  // namespace tunedb

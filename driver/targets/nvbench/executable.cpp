@@ -4,12 +4,11 @@
 #include <array>
 #include <set>
 
-#include "db/formats/nvbench_sidecars.hpp"
 #include "db/sample_codec.hpp"
-#include "driver/engine/outcome.hpp"
+#include "driver/engine/recorder.hpp"
 #include "driver/processes/diagnosis.hpp"
 #include "driver/targets/nvbench/state_arguments.hpp"
-#include "model/architecture.hpp"
+#include "model/sweep.hpp"
 #include "util/shell.hpp"
 #include "util/text.hpp"
 
@@ -84,7 +83,7 @@ bool chooses_criterion(const std::vector<std::string>& arguments) {
 bool is_criterion_flag(const std::string& argument) {
   constexpr std::array flags = {"--stopping-criterion", "--min-time", "--max-noise",
                                 "--max-angle",          "--min-r2",   "--target-samples"};
-  return std::ranges::count(flags, argument) > 0;
+  return contains(flags, argument);
 }
 
 bool has_batch_times(const std::vector<Subbench>& declared) {
@@ -114,23 +113,23 @@ void collect(const Invocation& invocation, const ResultFile& file, TrialRecord& 
   for (uint32_t index = 0; index < invocation.states.size(); ++index) {
     const State& state = invocation.states[index];
     const size_t place = file.places_of((*invocation.declared)[state.subbench].name, state.point).front();
-    const nvbench::StateResult& own = file.states[place];
-    if (own.skip_reason) {
-      const Skip& skip = record.trial.skips.emplace_back(Skip{index, *own.skip_reason});
+    const nvbench::StateResult& reported = file.states[place];
+    if (reported.skip_reason) {
+      const Skip& skip = record.trial.skips.emplace_back(Skip{index, *reported.skip_reason});
       if (skip.is_failure() && !(invocation.may_lack_memory && lacks_device_memory(skip.reason))) {
         throw Error("{}", state_failure_cause(skip.reason, state.point));
       }
       continue;
     }
     const Samples samples = file.samples_at(place);
-    Measurement& measurement = record.trial.measurements.emplace_back(own.summary);
+    Measurement& measurement = record.trial.measurements.emplace_back(reported.summary);
     measurement.state = index;
-    if (!own.check.empty()) {
+    if (!reported.check.empty()) {
       record.trial.checked = "own";
       record.trial.check_note = fmt::format("the benchmark's check passed {} the samples",
-                                            own.check == "failed after" ? "before" : own.check);
+                                            reported.check == "failed after" ? "before" : reported.check);
     }
-    record.maximized.insert(own.maximized.begin(), own.maximized.end());
+    record.maximized.insert(reported.maximized.begin(), reported.maximized.end());
     if (!samples.times.empty()) measurement.summarize(samples.times);
     record.samples.push_back(samples.times.empty() ? PackedSamples{} : pack(samples));
   }
@@ -183,11 +182,11 @@ void add_batch_time_subbenches(std::vector<Subbench>& declared) {
 std::vector<std::string> selection_of(const std::vector<Subbench>& declared,
                                       const std::vector<State>& states) {
   if (!has_batch_times(declared)) return state_arguments(declared, states);
-  const auto own_subbenches = static_cast<uint32_t>(declared.size() / 2);
+  const auto listed_subbenches = static_cast<uint32_t>(declared.size() / 2);
   std::vector<State> to_run;
   std::set<std::string> seen;
   for (State state : states) {
-    state.subbench %= own_subbenches;
+    state.subbench %= listed_subbenches;
     if (seen.insert(state_key(declared[state.subbench].name, state.point)).second)
       to_run.push_back(std::move(state));
   }
@@ -224,12 +223,12 @@ Command Invocation::command_selecting(const std::vector<std::string>& selection)
   std::vector<std::string> arguments = {executable, "--jsonbin", result_name, "-d",
                                         std::to_string(card.alone.empty() ? card.index : 0)};
   if (!chooses_criterion(user_arguments)) {
-    const bool counts_samples = std::ranges::count(user_arguments, "--target-samples") > 0;
+    const bool counts_samples = contains(user_arguments, "--target-samples");
     arguments.insert(arguments.end(), {"--stopping-criterion", counts_samples ? "sample-count" : "entropy"});
   }
   // Before the first -b, so that they hold for every sub-benchmark.
-  arguments.insert(arguments.end(), user_arguments.begin(), user_arguments.end());
-  arguments.insert(arguments.end(), selection.begin(), selection.end());
+  append(arguments, user_arguments);
+  append(arguments, selection);
   Command command{arguments, folder, {"CUDA_MODULE_LOADING=EAGER"}};
   // NVBench makes a context on every card that it sees, where others may be measuring.
   if (!card.alone.empty()) command.environment.push_back("CUDA_VISIBLE_DEVICES=" + card.alone);
@@ -246,14 +245,14 @@ std::optional<ResultFile> Invocation::results_after(const Exit& exit,
   }
 }
 
-TrialRecord Invocation::harvest(const Exit& exit) const {
+TrialRecord Invocation::record_after(const Exit& exit) const {
   return record_of(*this, exit, [&](TrialRecord& record) {
     if (!exit.succeeded()) throw Error("{}", run_failure_cause(exit));
     collect(*this, ResultFile(folder, *declared), record);
   });
 }
 
-TrialRecord Invocation::harvest(const Exit& exit, const ResultFile& file) const {
+TrialRecord Invocation::record_after(const Exit& exit, const ResultFile& file) const {
   return record_of(*this, exit, [&](TrialRecord& record) { collect(*this, file, record); });
 }
 

@@ -63,9 +63,9 @@ struct Invocation {
   std::optional<ResultFile> results_after(const Exit& exit, const std::vector<Subbench>& in_file) const;
   // Gives its outcome, results and log. The results' states are indices into `states`. A failure has no
   // results, so that a variant which is wrong somewhere cannot win.
-  TrialRecord harvest(const Exit& exit) const;
+  TrialRecord record_after(const Exit& exit) const;
   // The same for a process that ended well, and whose file may hold other variants too.
-  TrialRecord harvest(const Exit& exit, const ResultFile& file) const;
+  TrialRecord record_after(const Exit& exit, const ResultFile& file) const;
 };
 
 // The user's arguments, with a stopping criterion that is content with this many samples in place of theirs.

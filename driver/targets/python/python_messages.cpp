@@ -34,37 +34,37 @@ ListedRows rows_from(const Json& json) {
 }
 
 PythonBenchmark benchmark_from(const Json& json, const std::string& file) {
-  PythonBenchmark own{{.is_for_gpu = json["device"] == "gpu", .sources = json["sources"]}};
-  if (!json["tolerance"].is_null()) own.tolerance = std::stod(json["tolerance"].get<std::string>());
-  own.space.python_literals = json["literals"];
+  PythonBenchmark declared{{.is_for_gpu = json["device"] == "gpu", .sources = json["sources"]}};
+  if (!json["tolerance"].is_null()) declared.tolerance = std::stod(json["tolerance"].get<std::string>());
+  declared.space.python_literals = json["literals"];
   std::string subject;
   try {
-    own.set_name(json["name"]);
+    declared.set_name(json["name"]);
     for (const Json& entry : json["parameters"]) {
       subject = "parameter " + entry[0].get<std::string>() + ": ";
-      own.add_parameter(entry[0], given_from(entry[1]));
+      declared.add_parameter(entry[0], given_from(entry[1]));
     }
     for (const Json& entry : json["axes"]) {
       subject = "axis " + entry[0].get<std::string>() + ": ";
-      own.add_axis(entry[0], given_from(entry[1]));
+      declared.add_axis(entry[0], given_from(entry[1]));
     }
     subject = "variants: ";
-    if (!json["variants"].is_null()) own.set_variants(rows_from(json["variants"]));
+    if (!json["variants"].is_null()) declared.set_variants(rows_from(json["variants"]));
     subject = "states: ";
-    if (!json["states"].is_null()) own.set_states(rows_from(json["states"]));
+    if (!json["states"].is_null()) declared.set_states(rows_from(json["states"]));
     subject.clear();
-    for (const Json& requirement : json["require"]) own.add_requirement(requirement);
-    if (!json["objective"].is_null()) own.set_objective(json["objective"]);
-    for (const Json& entry : json["base"]) own.set_base(entry[0], value_from(entry[1]));
-    for (const Json& condition : json["where"]) own.add_condition(condition);
-    for (const Json& metric : json["maximize"]) own.maximized.insert(metric.get<std::string>());
+    for (const Json& requirement : json["require"]) declared.add_requirement(requirement);
+    if (!json["objective"].is_null()) declared.set_objective(json["objective"]);
+    for (const Json& entry : json["base"]) declared.set_base(entry[0], value_from(entry[1]));
+    for (const Json& condition : json["where"]) declared.add_condition(condition);
+    for (const Json& metric : json["maximize"]) declared.maximized.insert(metric.get<std::string>());
   } catch (const Error& cause) {
     throw Error("{}:{}: {}{}", file, json["line"].get<int>(), subject, cause.what());
   } catch (const Json::type_error&) {
     throw Error("{}:{}: the name of a benchmark, a parameter or an axis must be a str", file,
                 json["line"].get<int>());
   }
-  return own;
+  return declared;
 }
 
 Turn turn_from(const Json& answer, const OutputRules& rules) {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "driver/engine/output_rules.hpp"
+#include "driver/engine/output_comparison.hpp"
 #include "driver/engine/sampler.hpp"
 #include "driver/targets/declared/declared_benchmark.hpp"
 

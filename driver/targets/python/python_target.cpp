@@ -5,9 +5,9 @@
 
 #include "driver/processes/process_events.hpp"
 #include "driver/search/allowed.hpp"
-#include "driver/targets/declared/source_files.hpp"
+#include "driver/targets/declared/declared_benchmark.hpp"
 #include "driver/targets/python/python_runner.hpp"
-#include "util/time_limit.hpp"
+#include "util/interrupt.hpp"
 
 namespace tunedb {
 namespace {
@@ -66,7 +66,8 @@ public:
       : TargetBenchmark(file.path().parent_path()), compiler_(events_) {
     description = benchmark.description();
     output_rules = {options.tolerance ? options.tolerance : benchmark.tolerance, {}};
-    dependencies.ignore([own = file.worker_folder()](const fs::path& path) { return is_within(path, own); });
+    dependencies.ignore(
+        [workers = file.worker_folder()](const fs::path& path) { return is_within(path, workers); });
     dependencies.add_setting(file.path().filename(), file.declared().code);
     dependencies.add_file_of_settings(file.path());
     dependencies.add_condition("Python", file.declared().python);

@@ -5,6 +5,7 @@
 
 #include "driver/processes/process_events.hpp"
 #include "util/hash.hpp"
+#include "util/ranges.hpp"
 
 namespace tunedb {
 namespace {
@@ -67,9 +68,8 @@ private:
   bool can_batch() override { return true; }
   void cancel_all() override {}
   bool try_start(const BuildRequest& request, OnBuilt on_built) override {
-    std::vector<size_t> numbers(request.variants.size());
-    std::ranges::transform(request.variants, numbers.begin(),
-                           [&](const Variant& one) { return target_.config_of(one); });
+    std::vector<size_t> numbers =
+        mapped(request.variants, [&](const Variant& one) { return target_.config_of(one); });
     std::vector<BuildResult> results;
     for (const std::string& error : target_.program_.compile(numbers, target_.options_.jobs)) {
       const Runnable config{std::make_shared<TritonConfig>(numbers[results.size()])};
@@ -138,9 +138,7 @@ TritonTarget::TritonTarget(TritonProgram& program, const MeasuringOptions& optio
   if (!base_) space.python_literals.erase(key_of_base_);
 }
 
-size_t TritonTarget::config_of(const Variant& variant) const {
-  return static_cast<size_t>(std::ranges::find(variants_, variant) - variants_.begin());
-}
+size_t TritonTarget::config_of(const Variant& variant) const { return index_of(variants_, variant); }
 
 void TritonTarget::set_base(size_t config) {
   base_ = config;

@@ -75,9 +75,8 @@ size_t resemblance(const MemberMacros& member, std::multiset<int64_t> numbers) {
 void add_suspects(std::string_view line, const std::vector<MemberMacros>& members,
                   std::set<size_t>& suspects) {
   const std::multiset<int64_t> numbers = numbers_in_kernel_name(line);
-  std::vector<size_t> scores(members.size());
-  std::ranges::transform(members, scores.begin(),
-                         [&](const MemberMacros& m) { return resemblance(m, numbers); });
+  std::vector<size_t> scores =
+      mapped(members, [&](const MemberMacros& m) { return resemblance(m, numbers); });
   const size_t best = std::ranges::max(scores);
   for (size_t place = 0; best > 0 && place < scores.size(); ++place) {
     if (scores[place] == best) suspects.insert(place);

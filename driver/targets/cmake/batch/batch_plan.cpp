@@ -1,9 +1,8 @@
 #include "driver/targets/cmake/batch/batch_plan.hpp"
 
 #include <algorithm>
-#include <array>
 
-#include "driver/targets/cmake/batch/declarations.hpp"
+#include "driver/targets/cmake/source_text.hpp"
 #include "util/text.hpp"
 
 namespace tunedb {
@@ -132,7 +131,7 @@ private:
   }
 
   bool depends_on_variant(const fs::path& header) const {
-    return std::ranges::any_of(tree_.own_files_from(header), [&](const fs::path& file) {
+    return std::ranges::any_of(tree_.project_files_from(header), [&](const fs::path& file) {
       return std::ranges::any_of(tree_.lines_of(file), [&](const SourceLine& line) {
         return names_any(line, tuned_) || calls_any(line, functions_);
       });
@@ -145,12 +144,12 @@ private:
       throw NotBatchable("{} has `{}`, whose header tunedb cannot find by reading",
                          open.path.filename().string(), trim(line.code));
     }
-    if (std::ranges::count(being_repeated_, include.file) > 0) return;
+    if (contains(being_repeated_, include.file)) return;
     // A header that comes after code may use that code, or stand inside it.
     if (!include.is_library &&
         (open.is_tuned.back() || open.follows_code || depends_on_variant(include.file)))
       return repeat(include.file, open.is_tuned.back(), open.follows_code);
-    if (!include.is_library && open_conditions_ == 0) shared_.merge(tree_.own_files_from(include.file));
+    if (!include.is_library && open_conditions_ == 0) shared_.merge(tree_.project_files_from(include.file));
     if (shared_spellings_.insert(include.spelling).second)
       plan.tuned_macros.insert(tuned_.begin(), tuned_.end());
     // The batch's source lies elsewhere, so a header beside the includer would not be found by its name.
@@ -174,8 +173,8 @@ private:
   int open_conditions_ = 0;
 };
 
-BatchPlan::Framework framework_of(const SourceTree& tree, const std::set<fs::path>& own_files) {
-  for (const fs::path& file : own_files) {
+BatchPlan::Framework framework_of(const SourceTree& tree, const std::set<fs::path>& project_files) {
+  for (const fs::path& file : project_files) {
     for (const SourceLine& line : tree.lines_of(file)) {
       if (line.directive() != "include") continue;
       const std::string spelling = tree.resolve(line, file).spelling;
@@ -190,8 +189,8 @@ BatchPlan::Framework framework_of(const SourceTree& tree, const std::set<fs::pat
 }  // namespace
 
 BatchPlan plan_batch(const SourceTree& tree, const std::set<std::string>& macros) {
-  std::set<fs::path> own_files = tree.own_files_from(tree.source());
-  const BatchPlan::Framework framework = framework_of(tree, own_files);
+  std::set<fs::path> project_files = tree.project_files_from(tree.source());
+  const BatchPlan::Framework framework = framework_of(tree, project_files);
   // Each header that is repeated may declare functions that draw in another.
   for (Names functions;;) {
     Flattener flattener(tree, macros, functions);
@@ -202,14 +201,14 @@ BatchPlan plan_batch(const SourceTree& tree, const std::set<std::string>& macros
     BatchPlan plan = std::move(flattener.plan);
     plan.framework = framework;
     plan.namespaces = std::move(flattener.declarations.namespaces);
-    plan.own_files = std::move(own_files);
+    plan.project_files = std::move(project_files);
     if (framework == BatchPlan::Framework::harness) plan.namespaces.insert({"tunedb", "tunedb::bench"});
     return plan;
   }
 }
 
 void require_untuned_header(const BatchPlan& plan, const fs::path& header) {
-  if (plan.own_files.contains(header) || !fs::is_regular_file(header)) return;
+  if (plan.project_files.contains(header) || !fs::is_regular_file(header)) return;
   const std::string text = read_file(header);
   for (const std::string& macro : plan.tuned_macros) {
     if (!contains(text, macro)) continue;

@@ -35,7 +35,7 @@ struct BatchPlan {
   // The namespaces that the body opens, as in "a::b", each with those around it.
   std::set<std::string> namespaces;
   // The project's own files, which were all examined.
-  std::set<fs::path> own_files;
+  std::set<fs::path> project_files;
   bool defines_nvbench_main = false;
 };
 

@@ -5,7 +5,7 @@
 #include <unordered_set>
 
 #include "driver/targets/cmake/batch/batch_source.hpp"
-#include "model/kernel_name.hpp"
+#include "model/counters.hpp"
 #include "util/process.hpp"
 #include "util/text.hpp"
 
@@ -102,7 +102,8 @@ std::vector<PtxasReport> kernels_by_member(const PtxasReport& batch, size_t plac
   }
   // Disassembling takes a while, and a library's small helper kernels seldom matter.
   std::erase_if(unnamed, [&](const KernelResources& kernel) {
-    return std::ranges::all_of(by_member, [&](const PtxasReport& own) { return is_outweighed(kernel, own); });
+    return std::ranges::all_of(
+        by_member, [&](const PtxasReport& of_member) { return is_outweighed(kernel, of_member); });
   });
   if (unnamed.empty()) return by_member;
   const Exit exit =

@@ -18,9 +18,10 @@ std::vector<std::string> command_of_probe(const Recipe& recipe, const std::strin
                                           const fs::path& folder) {
   if (recipe.compiles().size() != 1 || !recipe.is_separable())
     throw Error("{} is not compiled from one source by Ninja, as CCCL's benchmarks are", target);
-  const std::vector<std::string>& own = recipe.compiles().front().words;
+  const std::vector<std::string>& compile_words = recipe.compiles().front().words;
   std::vector<std::string> words;
-  for (auto word = std::ranges::find(own, compiler_of(own)); word != own.end(); ++word) {
+  for (auto word = std::ranges::find(compile_words, compiler_of(compile_words)); word != compile_words.end();
+       ++word) {
     if (*word == "-o" || *word == "-MF" || *word == "-MT") {
       ++word;
     } else if (*word != "-c" && *word != "-MD" && !word->ends_with(target + ".h")) {

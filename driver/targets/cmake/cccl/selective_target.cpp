@@ -38,7 +38,7 @@ void SelectiveTarget::build_libraries(const std::string& benchmark) {
   std::ranges::copy_if(recipe.link_words(), std::back_inserter(libraries), [&](const std::string& word) {
     const bool is_library = word.ends_with(".o") || word.ends_with(".a") || contains(word, ".so");
     return is_library && !word.starts_with('-') && !word.starts_with('/') &&
-           std::ranges::count(recipe.objects(), word) == 0;
+           !contains(recipe.objects(), word);
   });
   const auto exists = [&](const std::string& library) { return fs::exists(root / library); };
   if (std::ranges::all_of(libraries, exists) && std::ranges::none_of(recipe.library_compiles(), is_stale))
@@ -55,8 +55,7 @@ std::string SelectiveTarget::macros_for_selection(const std::string& benchmark) 
   const std::vector<Workload> workloads = plan_workloads(benchmark, declared, options_.narrowing);
   Point shared = workloads.empty() ? Point() : workloads.front().point;
   for (const Workload& workload : workloads)
-    std::erase_if(shared,
-                  [&](const Coordinate& type) { return std::ranges::count(workload.point, type) == 0; });
+    std::erase_if(shared, [&](const Coordinate& type) { return !contains(workload.point, type); });
   return variant_header({}, {}, declared, shared);
 }
 

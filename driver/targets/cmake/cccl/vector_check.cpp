@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "driver/engine/base_outputs.hpp"
-#include "driver/engine/outcome.hpp"
+#include "driver/engine/output_comparison.hpp"
+#include "driver/engine/recorder.hpp"
 #include "driver/processes/diagnosis.hpp"
 #include "driver/targets/cmake/cccl/injected_headers.hpp"
 #include "model/variant_header.hpp"
