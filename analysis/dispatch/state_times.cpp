@@ -231,12 +231,12 @@ bool StateTimes::is_clearly_slower(size_t variant, size_t other, size_t state) c
   // The faster one may be the luckiest of all variants, and this state the slower one's unluckiest.
   const double errors = std::max(3.0, (luck_of(variants_.size()) + luck_of(states_.size())) / std::sqrt(2));
   // The error of a variant that took turns with base includes base's share.
-  const auto beside = [&](size_t variant, size_t rival) {
+  const auto beside = [&](size_t one, size_t rival) {
     const auto has_paired = [](const Baseline::Found& repeat) { return known(repeat.trial->pairing_error); };
-    return variant == 0 && cases_.front().goal.objective.is_time() &&
+    return one == 0 && cases_.front().goal.objective.is_time() &&
                    std::ranges::all_of(repeats_of(rival, state), has_paired)
                ? 0
-               : error_of(variant, state);
+               : error_of(one, state);
   };
   return difference > errors * std::hypot(beside(variant, other), beside(other, variant));
 }
