@@ -286,6 +286,7 @@ Score Baseline::score(std::span<const Speedup> speedups) const {
 }
 
 VariantResult Baseline::standing(const Attempts& attempts) const {
+  if (attempts.empty()) return {};
   const Trial& latest = *latest_of(attempts).trial;
   VariantResult standing{{}, latest.variant, latest.outcome, build_ratio_of(attempts)};
   if ((is_failure(latest.outcome) && !latest.is_base()) || latest.outcome == Outcome::duplicate)

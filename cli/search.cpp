@@ -39,7 +39,7 @@ std::vector<Variant> leaders_to_verify(const WorkloadResults& results, const Spa
   std::vector<Variant> leaders = plan.rules.per_state && count > 0
                                      ? variants_of_table(results, space, plan)
                                      : leaders_in(results, count, plan.conditions);
-  const double to_beat = results.standing(base_label).fit == Fit::meets ? 1 : 0;
+  const double to_beat = results.score_to_beat();
   std::erase_if(leaders, [&](const Variant& leader) {
     const std::string label = space.label(leader);
     if (plan.allows && !plan.allows(leader)) return true;

@@ -95,8 +95,8 @@ void SelectionCheck::see(const Sweep& sweep) {
 void SelectionCheck::conclude() const {
   if (!has_trials_)
     throw Error(
-        "there are no results to show; measure some with `tunedb run`, or widen the selection, since a "
-        "revision, even `latest`, may have had its results forgotten");
+        "there are no results to show; measure some with `tunedb run`, or widen the selection, as with "
+        "`--revision all`");
   std::vector<std::string> hints;
   for (const std::string& name : selection_.subbenches) {
     if (contains(subbenches_, name)) continue;

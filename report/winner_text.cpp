@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "analysis/standard_error.hpp"
 #include "report/case_notes.hpp"
@@ -101,6 +102,27 @@ std::string describe_figures(const Case& one, const Baseline& baseline, const Wi
   return text;
 }
 
+// Base's win means little if few others had a chance.
+std::string describe_rivals_of_base(const Case& one, const Baseline& baseline) {
+  size_t scored = 0;
+  std::map<std::string_view, size_t> unscored;
+  for (const VariantResult& standing : rank(one, baseline)) {
+    if (standing.variant == base_label || standing.outcome == Outcome::duplicate) continue;
+    if (standing.is_ranked()) {
+      ++scored;
+    } else if (is_failure(standing.outcome)) {
+      const bool is_wrong = !latest_of(one.attempts(standing.variant)).trial->check_note.empty();
+      ++unscored[is_wrong ? "gave another output than base" : "failed"];
+    } else {
+      ++unscored[standing.fit == Fit::meets ? "had only a short trial" : "missed the goal"];
+    }
+  }
+  std::string text = scored == 0 ? "no other variant has a score"
+                                 : fmt::format("it was compared with {}", count_of(scored, "variant"));
+  for (const auto& [cause, count] : unscored) text += fmt::format("; {} {}", count, cause);
+  return unscored.empty() ? text : text + " (see `tunedb status`)";
+}
+
 }  // namespace
 
 std::string winner_sentence(const Case& one, const Baseline& baseline, const std::optional<Winner>& winner) {
@@ -114,7 +136,7 @@ std::string winner_sentence(const Case& one, const Baseline& baseline, const std
                        describe_cause(one, *other));
   }
   if (winner->standing.variant == base_label)
-    return opening + "; no variant beats it, so there is none to verify.";
+    return fmt::format("{}; {}.", opening, describe_rivals_of_base(one, baseline));
   const std::string slower = where_slower(one, baseline, winner->speedups);
   return fmt::format("{}, {}{}; {}.", opening, winner->is_verified ? "verified" : "not verified",
                      slower.empty() ? "" : "; it is " + slower, describe_check(*winner));

@@ -14,7 +14,7 @@ std::string not_a_known_format(const fs::path& path, std::string_view remark = "
   return fmt::format(
       "{} is not a database, nor in another format that tunedb reads{}; it reads its own and CCCL's "
       "databases, and these, gzipped or not: NVBench's JSON and CSV, Google Benchmark's JSON, Kernel Tuner's "
-      "cache, and T4",
+      "cache, and T4; a CSV of parameters and times is for `tunedb replay`",
       path.string(), remark);
 }
 

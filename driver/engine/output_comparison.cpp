@@ -182,6 +182,8 @@ BaseOutputs::KeptByName BaseOutputs::keep(const std::vector<OutputFile>& outputs
   if (!folder_) folder_.emplace();
   KeptByName kept;
   for (const OutputFile& output : outputs) {
+    if (fs::is_directory(output.path))
+      throw TurnFailure(fmt::format("`outputs` names the folder {}; list the files in it", output.name));
     if (!fs::is_regular_file(output.path))
       throw TurnFailure(fmt::format("it did not write the file {}, which `outputs` names", output.name));
     const std::string bytes = read_file(output.path, most_output_bytes);

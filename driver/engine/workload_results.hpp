@@ -26,6 +26,8 @@ public:
   VariantResult standing(std::string_view variant) const {
     return baseline_->standing(results_.attempts(variant));
   }
+  // A base that does not meet the goal need not be beaten.
+  double score_to_beat() const { return standing(base_label).fit == Fit::meets ? 1 : 0; }
   // A state of the baseline, as it is asked for.
   const State& wanted(uint32_t baseline_state) const;
 

@@ -67,8 +67,9 @@ std::optional<FileAccesses> Trace::accesses() const {
     const size_t start = record.find('/');
     if (start == std::string_view::npos) continue;
     FileAccess access{static_cast<FileUse>(record[0]), without_dots(record.substr(start)), record[1] == '.'};
-    if (access.use == FileUse::updated) {
+    if (access.use == FileUse::updated || access.use == FileUse::overwritten) {
       const bool is_unchanged = version_of_file(access.path) == record.substr(2, start - 2);
+      access.keeps_old_bytes = access.use == FileUse::overwritten;
       access.use = is_unchanged ? FileUse::read : FileUse::written;
     }
     if (access.use == FileUse::read) access.path = with_source_for_bytecode(access.path);

@@ -15,9 +15,10 @@ namespace tunedb {
 
 // One thing that a traced process did with a file.
 struct FileAccess {
-  FileUse use;  // It is never `none` or `updated`.
+  FileUse use;  // It is never `none`, `updated` or `overwritten`.
   fs::path path;
-  bool is_relative = false;  // Whether the process named it by a relative path.
+  bool is_relative = false;      // Whether the process named it by a relative path.
+  bool keeps_old_bytes = false;  // Whether it was opened only for writing, and not emptied.
 };
 using FileAccesses = std::vector<FileAccess>;
 

@@ -123,7 +123,8 @@ FileUse use_by_flags(uint64_t flags) {
   if ((flags & O_PATH) != 0 || (flags & O_TMPFILE) == O_TMPFILE) return FileUse::examined;
   if ((flags & O_ACCMODE) == O_RDONLY) return FileUse::read;
   if ((flags & O_TRUNC) != 0 || ((flags & O_EXCL) != 0 && (flags & O_CREAT) != 0)) return FileUse::written;
-  return (flags & O_APPEND) != 0 ? FileUse::appended : FileUse::updated;
+  if ((flags & O_APPEND) != 0) return FileUse::appended;
+  return (flags & (O_ACCMODE | O_CREAT)) == (O_WRONLY | O_CREAT) ? FileUse::overwritten : FileUse::updated;
 }
 
 // Writes each use of a file once, before the call that makes it goes on.
@@ -177,12 +178,12 @@ private:
   void add(FileUse use, const std::string& path, bool is_relative) {
     if (!seen_.insert(static_cast<char>(use) + path).second) return;
     std::string version;
-    if (use == FileUse::read || use == FileUse::updated) {
+    if (use == FileUse::read || use == FileUse::updated || use == FileUse::overwritten) {
       std::error_code absent;
       const fs::file_status status = fs::status(path, absent);
       if (fs::is_directory(status)) {
         use = FileUse::listed;
-      } else if (use == FileUse::updated) {
+      } else if (use != FileUse::read) {
         version = version_of_file(path);
       } else if (!fs::is_regular_file(status)) {
         // The file may yet be made and read.

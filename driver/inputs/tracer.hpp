@@ -27,7 +27,8 @@ enum class FileUse : char {
   examined = 's',  // The path was only looked up, and need not exist.
   written = 'w',
   appended = 'a',
-  updated = 'u',  // The file was opened for writing as it was. Its version tells whether it then changed.
+  updated = 'u',      // The file was opened for writing as it was. Its version tells whether it then changed.
+  overwritten = 'o',  // The same, by a process that does not read it and would also have created it.
 };
 
 // Text without a slash that changes when a file's contents do.

@@ -19,6 +19,8 @@ bool has_best_to_show(const SweepPolicy& policy) {
   return policy.best().is_ranked() && (one.stored_goal().is_plain() || !one.goal.is_plain());
 }
 
+bool has_leader(const SweepPolicy& policy) { return policy.best().score > policy.results.score_to_beat(); }
+
 // Tells how a benchmark's sweep is going.
 class Progress {
 public:
@@ -328,6 +330,9 @@ std::vector<std::string> run_sweep(
   work_through(prepared, policies, limits, [&] {
     limits.deadline =
         plan.deadline - seconds_for_verifying(prepared, plan.measurements_kept_back, plan.deadline - start);
+    // While there is nothing to verify, the search may use that time too.
+    if (clock.now() >= limits.deadline && std::ranges::none_of(run.policies(), has_leader))
+      limits.deadline = plan.deadline;
     progress.draw(limits.deadline);
   });
   log::status_line("");

@@ -11,7 +11,7 @@ from typing import Any
 
 Contents = Any
 # How far floats may differ, by their type. driver/engine/output_comparison.cpp has the same figures.
-_TOLERANCES = {"float8": 0.25, "bfloat16": 5e-2, "float16": 1e-2, "float32": 1e-3, "complex64": 1e-3}
+TOLERANCES = {"float8": 0.25, "bfloat16": 5e-2, "float16": 1e-2, "float32": 1e-3, "complex64": 1e-3}
 _TOLERANCE_OF_DOUBLES = 1e-7
 # Contents are worked on so many elements at a time, so that no step needs another copy of them.
 _CHUNK = 1 << 20
@@ -48,7 +48,12 @@ class Array:
         """How far its elements may differ from base's. Integers must be equal."""
         if "float" not in self.type and "complex" not in self.type:
             return None
-        return _TOLERANCES.get(self.type.partition("_")[0], _TOLERANCE_OF_DOUBLES)
+        return TOLERANCES.get(self.type.partition("_")[0], _TOLERANCE_OF_DOUBLES)
+
+    @property
+    def kind(self) -> object:
+        """What two arrays must have in common to take each other's place."""
+        return self.shape, self.type
 
     def read(self) -> Contents:
         """Returns a copy of its contents."""
@@ -142,6 +147,10 @@ class OpenclBuffer(Array):
         self.opencl = sys.modules["pyopencl"]
         self.queue = self.opencl.CommandQueue(source.context)
 
+    @property
+    def kind(self) -> object:
+        return self.source.size
+
     def read(self) -> Contents:
         contents = sys.modules["numpy"].empty(self.source.size, "uint8")
         self.opencl.enqueue_copy(self.queue, contents, self.source)
@@ -172,6 +181,11 @@ class Corner(Array):
 
     def __init__(self, whole: Array, extents: list[int]) -> None:
         self.whole, self.shape, self.type = whole, extents, whole.type
+
+    @property
+    def initial(self) -> Contents:
+        contents = self.whole.initial
+        return None if contents is None else corner_of(contents, self.whole.shape, self.shape).reshape(-1)
 
     def widened(self, contents: Contents) -> Contents:
         return self.whole.widened(contents)

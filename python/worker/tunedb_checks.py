@@ -29,6 +29,7 @@ class Checker:
         """Makes one untimed launch, or several if base's results are not known yet. Raises WrongOutput."""
         launch, reference = self.launch, self.reference
         reference.refresh()
+        launch.follow_variables()
         if self.variant is None and not reference.is_known:
             reference.learn(launch)
             if not reference.layouts:
@@ -46,8 +47,11 @@ class Checker:
             if not self.has_checked:
                 self._review_changes(arrays, partly_written)
             if launch.compares:
-                parts = {name: self._part_like_base(name, array) or array for name, array in results.items()}
-                self._compare({**parts, **arrays})
+                for name, array in results.items():
+                    # What is returned must have base's shape. What is only kept in a variable may be scratch.
+                    if (part := self._part_like_base(name, array)) or name.startswith(RESULT):
+                        arrays[name] = part or array
+                self._compare(arrays, {*launch.arrays, *results})
         except WrongOutput:
             launch.restore()
             raise
@@ -89,14 +93,14 @@ class Checker:
         launch.forget_initial_contents(partly_written)
         self.has_checked = True
 
-    def _compare(self, found: dict[str, Array]) -> None:
+    def _compare(self, found: dict[str, Array], reached: set[str]) -> None:
         reference = self.reference
         compared, causes = [], []
         for name in reference.results:
             if cause := reference.note(name):
                 causes.append(cause)
             elif name not in found and not name.startswith(RESULT):
-                causes.append(f"{name} has another shape than base's, or is missing")
+                causes.append(f"{name} has another shape than base's" if name in reached else f"it has no {name}")
             elif isinstance(found.get(name), Corner) and self.other_input:
                 causes.append(f"{name} is padded, and the padded input {self.other_input} differs from base's")
             # A variant that is wrong only now and then must not pass at its second try.
@@ -114,16 +118,19 @@ class Checker:
         if compared:
             self.verdict = True, ", ".join(compared) + "".join(f"; {cause}" for cause in causes)
         else:
-            self.verdict = False, "; ".join(causes) or "the launch writes none of the arrays that it can reach"
+            self.verdict = False, "; ".join(causes) or "base's launch changes no array that it can reach"
 
     def _difference_in(self, name: str, array: Array | None) -> str:
-        shape, _, tolerance, _ = self.reference.layouts[name]
+        layout = self.reference.layouts[name]
+        shape, tolerance = layout.shape, layout.tolerance
         if array is None:
             return f"it returns no array as its {name}, and base does"
         if not isinstance(array, Corner) and math.prod(array.shape) != math.prod(shape):
             return f"its {name} has the shape {array.shape}, and base's {shape}"
         if tolerance is not None and array.tolerance is not None:
             tolerance = max(tolerance, array.tolerance)
+        is_usual_rule = array.type == layout.type and self.launch.tolerance is None
+        before = array.initial if layout.is_judged_by_change and is_usual_rule else None
         tolerance = self.launch.tolerance_for(tolerance or array.tolerance)
-        text = difference(array, array.look(), self._accepted(name, array), tolerance)
+        text = difference(array, array.look(), self._accepted(name, array), tolerance, before)
         return text and f"its {name} differs from base's {text}"

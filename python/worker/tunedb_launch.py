@@ -88,6 +88,19 @@ class Launch:
         names = {id(array): name for name, array in reversed(self.arrays.items())}
         return {name: array for name, array in self.arrays.items() if names[id(array)] == name}
 
+    def follow_variables(self) -> Reach:
+        """Returns what the function can reach now. If it has swapped arrays, each name follows its variable."""
+        now = Reach([("launch", self.function)] if self.owns_its_data and not self.names_outputs else [])
+        names = [name for name in now.arrays if name in self.arrays]
+
+        def kinds(reach: Reach) -> list[object]:
+            return [reach.arrays[name].kind for name in names]
+
+        is_swap = sorted(now.ids[name] for name in names) == sorted(self.reach.ids[name] for name in names)
+        for name in names if is_swap and kinds(now) == kinds(self.reach) else ():
+            self.arrays[name].source = now.arrays[name].source
+        return now
+
     def tolerance_for(self, by_type: float | None) -> float | None:
         return by_type if by_type is None or self.tolerance is None or not self.compares else self.tolerance
 
@@ -136,11 +149,12 @@ class Launch:
         return result
 
     def run(self, keeps_metrics: bool = False) -> dict[str, Array]:
-        """Makes an untimed call, waits for all its work, and returns the arrays that it returned."""
+        """Makes an untimed call, waits for all its work, and returns the new arrays that it returned or assigned."""
         if self.owns_its_data and self.arrays:
             seed_generators()
         if self.reset:
             self.reset()
+        before = self.follow_variables()
         start = time.perf_counter()
         result = self.call()
         if inspect.isgenerator(result) or inspect.isasyncgen(result):
@@ -157,7 +171,8 @@ class Launch:
         is_number = type(result) in (int, float)
         found = Reach([] if is_number and not self.arrays else [(RESULT, result)], is_result=True)
         self.reach.gpu_library = self.reach.gpu_library or found.gpu_library
-        return found.arrays
+        assigned = self.follow_variables().arrays_not_in(before, found)
+        return {**{f"new {name}": array for name, array in assigned.items()}, **found.arrays}
 
     def timed_call(self) -> Callable[[], object]:
         """Returns what is called for a sample. On a GPU, that is a timer, which also restores the arrays."""

@@ -54,11 +54,13 @@ class Reach:
 
     def __init__(self, roots: Named, is_result: bool = False) -> None:
         self.arrays: dict[str, Array] = {}  # One array may have several names.
+        self.ids: dict[str, int] = {}  # The id of each of those names' values.
         self.waits: list[Callable[[], object]] = []  # Each returns once an OpenCL queue is idle.
         self.gpu_library: str | None = None
         self.has_gpu_queue = False
         self.has_streams = False
-        seen: dict[int, tuple[object, Array | None]] = {}
+        self.seen: dict[int, tuple[object, Array | None]] = {}  # Each value, by its id.
+        seen = self.seen
         waiting = collections.deque((name, value, 0) for name, value in roots)
         while waiting and len(seen) < _MOST_OBJECTS:
             name, value, depth = waiting.popleft()
@@ -69,9 +71,14 @@ class Reach:
                 seen[id(value)] = value, as_array(value, is_result)
             if array := seen[id(value)][1]:
                 self.arrays.setdefault(name, array)
+                self.ids.setdefault(name, id(value))
                 self.gpu_library = self.gpu_library or array.gpu_library
             if is_new and depth < _DEEPEST:
                 waiting += [(*part, depth + 1) for part in self._follow(name, value, array)]
+
+    def arrays_not_in(self, *others: Reach) -> dict[str, Array]:
+        new = {id(array) for key, (_, array) in self.seen.items() if all(key not in one.seen for one in others)}
+        return {name: array for name, array in self.arrays.items() if id(array) in new}
 
     def _follow(self, name: str, value: Any, array: Array | None) -> Named:
         if is_instance(value, "pyopencl", "CommandQueue"):

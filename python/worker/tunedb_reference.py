@@ -9,7 +9,7 @@ import re
 import tempfile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tunedb_agreement import are_equal, difference, equal_places, is_blank
+from tunedb_agreement import are_equal, difference, equal_places, has_clear_change, is_blank
 from tunedb_arrays import Array, Contents, OpenclBuffer, corner_of
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ class Layout(NamedTuple):
     type: str
     tolerance: float | None
     first_elements: str  # They tell whether an input of another shape starts as base's does.
+    is_judged_by_change: bool  # Base updates it in place, perhaps by far less than the tolerance.
 
 
 def first_elements_of(array: Array) -> str:
@@ -108,7 +109,9 @@ class Reference:
             self._learn_roles(launch, arrays, results)
         self.parameters = launch.parameters
         for name, array in {**arrays, **results}.items():
-            self.layouts[name] = Layout(array.shape, array.type, array.tolerance, first_elements_of(array))
+            is_updated = self.roles.get(name) == UPDATED and name in self.results and not launch.reset
+            by_change = is_updated and has_clear_change(array, self.results[name][-1])
+            self.layouts[name] = Layout(array.shape, array.type, array.tolerance, first_elements_of(array), by_change)
         self.blank = [name for name, contents in self.results.items() if is_blank(contents[-1])]
         if self.folder:
             self._save(self.folder, {**arrays, **results})

@@ -20,6 +20,8 @@ from collections.abc import Callable
 from typing import Any
 
 import tunedb_triton_table as table
+from tunedb_agreement import is_blank
+from tunedb_arrays import Array, Contents
 from tunedb_checks import Checker, WrongOutput
 from tunedb_launch import Launch
 from tunedb_reference import Reference
@@ -85,6 +87,7 @@ class _Tuning:
         self.reference = Reference()
         self.base = -1
         self.shared: Launch | None = None  # It keeps what every config starts from.
+        self.replaced: list[tuple[Array, Contents]] = []  # These arguments hold random values for now.
 
     def number_of(self, config: Any) -> int:
         """Pruning may give copies of configs, or new ones."""
@@ -174,6 +177,23 @@ class _Tuning:
             self.shared.restore()
         return self.samplers[number]
 
+    def start_base(self, number: int, tolerance: float | None) -> None:
+        """A warm-up call on zeros would let any config pass, so constant floats then give way to random ones."""
+        self.base, self.reference, self.samplers = number, Reference(), {}
+        sampler = self.sampler_of(number, tolerance)
+        sampler.warm_up()
+        if sampler.checker.verdict[0] or not sampler.launch.compares or self.replaced:
+            return
+        torch = sys.modules["torch"]
+        generator = torch.Generator().manual_seed(0)
+        for array in sampler.launch.distinct_arrays().values():
+            if array.tolerance is not None and is_blank(array.initial):
+                self.replaced.append((array, array.initial))
+                noise = torch.rand(len(array.initial), generator=generator, device="cpu") + 0.5
+                array.initial = noise.to(array.initial)
+        if self.replaced:
+            self.start_base(number, tolerance)
+
     def is_base_outvoted(self, others: list[int], tolerance: float | None) -> bool:
         """Tells whether some configs, which all disagree with base, agree with each other."""
         reference = Reference()
@@ -194,7 +214,7 @@ class _Tuning:
             if "vote" in request:
                 return {"is_outvoted": self.is_base_outvoted(request["vote"], tolerance)}
             if request["is_base"] and request["turn"] != self.base:
-                self.base, self.reference, self.samplers = request["turn"], Reference(), {}
+                self.start_base(request["turn"], tolerance)
             return self.sampler_of(request["turn"], tolerance).take_turn(
                 request["samples"], -1, request["checks_again"]
             )
@@ -249,6 +269,8 @@ def _choose(tuner: Any, keywords: dict[str, Any], prune: Callable[..., Any]) -> 
         process.wait()
     if "winner" not in request:
         raise RuntimeError(f"tunedb could not tune {table.identity_of(tuner)[0]}; its message above says why")
+    for array, contents in tuning.replaced:
+        array.initial = contents
     tuning.restore()
     return None if request["winner"] is None else tuning.configs[request["winner"]]
 

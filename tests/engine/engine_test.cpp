@@ -246,10 +246,11 @@ TEST_CASE("a deadline leaves no batch half done for nothing") {
   CHECK(tuning.ranking().size() > 16);
 }
 
-TEST_CASE("a short search leaves a quarter of its time for verifying, however quick base is") {
-  const auto seconds_of_search = [](size_t measurements_kept_back) {
+TEST_CASE("a short search leaves a quarter of its time for verifying, if some variant beats base") {
+  const auto seconds_of_search = [](size_t measurements_kept_back, double time_of_variants) {
     Tuning tuning;
     tuning.machine.space = Space::parse("X|x=1:1000:1");
+    tuning.machine.time_of = [=](const Variant&) { return time_of_variants; };
     tuning.become_search(1000);
     tuning.options.batch = 1;
     tuning.plan.measurements_kept_back = measurements_kept_back;
@@ -257,8 +258,9 @@ TEST_CASE("a short search leaves a quarter of its time for verifying, however qu
     tuning.sweep();
     return tuning.machine.now;
   };
-  CHECK(seconds_of_search(0) > 36);
-  CHECK(seconds_of_search(1) < 34);
+  CHECK(seconds_of_search(0, 5e-4) > 36);
+  CHECK(seconds_of_search(1, 5e-4) < 36);
+  CHECK(seconds_of_search(1, 2e-3) > 36);
 }
 
 TEST_CASE("a search that runs out of time still measures its contenders in full") {

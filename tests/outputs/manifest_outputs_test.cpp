@@ -28,6 +28,8 @@ TEST_CASE("no planted variant of a manifest wins") {
   // The command, its further keys, how the winner is checked, and what the wrong variant is told.
   const std::vector<std::array<std::string, 4>> traps = {
       {"[ {x} = 1 ] || echo 42 >result", "check = 'grep -q 42 result'", "own", "did not write result"},
+      {"seq $((9 - 4 / {x} / 4)) | dd of=y conv=notrunc status=none", "check = 'seq 9 | cmp - y'", "own",
+       "its check failed"},
       {"[ {x} = 1 ] || echo 42 >result", "outputs = ['result']", "base", "did not write result"},
       {"[ {x} = 1 ] || echo 42 >{out}/y", "outputs = ['{out}/y']", "base", "it was not written"},
       {"echo sum $((7 + 1 / {x}))", "outputs = ['-']", "base", "in line 1 it has '8' for '7'"},
@@ -41,6 +43,8 @@ TEST_CASE("no planted variant of a manifest wins") {
   for (const auto& trap : traps) {
     CAPTURE(trap[0]);
     const Project project = manifest_with(trap[0], trap[1]);
+    // An earlier run by hand has left the right result.
+    project.write("y", "1\n2\n3\n4\n5\n6\n7\n8\n9\n");
     project.ok({"search"});
     const JsonRow winner = project.rows({"best"}).only();
     CHECK(winner.at("variant") == "x_2");
@@ -58,6 +62,11 @@ TEST_CASE("an output that differs from run to run, or is empty, is reported as n
     CHECK(winner.at("variant") == "x_1");
     CHECK_HAS(winner.at("unchecked"), cause);
   }
+}
+
+TEST_CASE("a folder among the outputs is refused") {
+  const Project project = manifest_with("mkdir -p results; echo 1 >results/y", "outputs = ['results']");
+  check_refused(project.run({"search"}), 1, {"names the folder results; list the files in it"});
 }
 
 TEST_CASE("a result on the line of the time is compared") {

@@ -25,7 +25,7 @@ TEST_CASE("no planted Python variant wins, and no right one is refused") {
   const std::string said = project.ok({"search", "-f", "traps.py"}).out;
   CHECK_HAS(said, "its output agrees with base's (y)");
   const JsonRows winners = project.rows({"best"});
-  CHECK(winners.size() == 9);
+  CHECK(winners.size() == 12);
   for (const JsonRow& row : winners) {
     CAPTURE(row.at("benchmark"));
     CHECK(row.at("parameters.kind") == "right_fast");
@@ -86,6 +86,12 @@ TEST_CASE("checking needs memory for two more copies of the arrays") {
   for (const JsonRow& row : project.rows({"show"})) CHECK(row.number("metrics.copies") < 2.5);
 }
 
+TEST_CASE("a search whose time ends before base has a result names no winner") {
+  const Project project = benchmark_with("  waits = iter([0, 60])\n  return lambda: time.sleep(next(waits))");
+  CHECK_HAS(project.ok({"search", "-f", "b.py", "--time-limit", "4s"}).out,
+            "f has no winner, because base has no results");
+}
+
 TEST_CASE("a base that disagrees with itself blames no variant") {
   const JsonRow winner = winner_of_search(
       benchmark_with("  return lambda: {'time': 1 / k, 'y': np.frombuffer(os.urandom(80), 'uint8')}"));
@@ -102,7 +108,9 @@ TEST_CASE("a tolerance, or a requirement on an error, lets variants trade accura
   CHECK(by_requirement.at("checked") == "own");
 
   const Project project = benchmark_with(body);
-  CHECK(winner_of_search(project).at("variant") == "base");
+  CHECK_HAS(project.ok({"search", "-f", "b.py"}).out,
+            "no other variant has a score; 2 gave another output than base");
+  CHECK(project.rows({"best"}).only().at("variant") == "base");
   const JsonRow unchecked = winner_of_search(project, {"--tolerance", "none"});
   CHECK(unchecked.at("variant") == "k_3");
   CHECK(unchecked.at("checked") == "null");

@@ -5,6 +5,7 @@ A variant whose name begins with "right" must pass, and "right_fast" must win. E
 
 import threading
 import time
+import types
 
 import numpy as np
 
@@ -151,5 +152,47 @@ def padded(kind, tile):
         y[:, :end] = 2 * x[:, :end] + 1
         head[:], per_tile[:] = x[0, :4], x[0].reshape(-1, tile).sum(1)
         return timed(kind, pitched=np.pad(x[:, :n], [(0, 0), (0, tile)]))
+
+    return launch
+
+
+@tunedb.benchmark(parameters={"kind": ["plain", "right", "right_fast", "idle", "half", "twice"]})
+def small_step(kind):
+    weights, gradient = np.random.randn(2, 999).astype(np.float32)
+
+    def launch():
+        end = {"idle": 0, "half": 500}.get(kind, 999)
+        steps = {"right": [5e-5, 5e-5], "right_fast": [2.5e-5] * 4, "twice": [1e-4, 1e-4]}.get(kind, [1e-4])
+        for step in steps:
+            weights[:end] -= np.float32(step) * gradient[:end]
+        return timed(kind)
+
+    return launch
+
+
+@tunedb.benchmark(parameters={"kind": ["plain", "right", "right_fast", "half"]})
+def assigned(kind):
+    model = types.SimpleNamespace(x=np.random.rand(60), y=None, cache=None, tile=None)
+
+    def launch():
+        if model.cache is None:
+            model.cache = np.random.rand(9) * len(kind)
+        model.tile = np.random.rand(len(kind) + 9 * (kind != "plain"))
+        model.y = 2 * model.x * (np.arange(60) < (30 if kind == "half" else 60))
+        return timed(kind)
+
+    return launch
+
+
+@tunedb.benchmark(parameters={"kind": ["plain", "right", "right_fast", "half"]})
+def swapped(kind):
+    old, new = np.random.rand(60), np.zeros(60)
+
+    def launch():
+        nonlocal old, new
+        end = 30 if kind == "half" else 60
+        new[:end] = old[:end] / 2 + 0.1
+        old, new = new, old
+        return timed(kind)
 
     return launch

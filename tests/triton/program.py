@@ -49,9 +49,10 @@ def add_into(x, y, total, n, BLOCK: tl.constexpr, SKIPS: tl.constexpr):
 
 
 for n in map(int, sys.argv[1:]):
-    storage = torch.arange(2.0 * n)
+    scale = float(os.environ.get("SCALE", "1"))
+    storage = scale * torch.arange(2.0 * n)
     x, y, total = storage[:n], storage[n:], torch.zeros(1)
     add_into[lambda meta, n=n: (triton.cdiv(n, meta["BLOCK"]),)](x, y, total, n)
-    is_right = torch.equal(y, 2 * torch.arange(float(n)) + n) and total == x.sum()
+    is_right = torch.equal(y, scale * (2 * torch.arange(float(n)) + n)) and total == x.sum()
     print(n, add_into.best_config.kwargs["BLOCK"], add_into.best_config.num_warps, bool(is_right))
 sys.exit(int(os.environ.get("EXIT", "0")))

@@ -71,6 +71,12 @@ TEST_CASE("a Triton program is tuned once, goes on with the winner, and ships it
   CHECK_HAS(project.with_table({"64"}).log, "add_into has changed since it was tuned, so Triton tunes it");
 }
 
+TEST_CASE("a wrong config does not win on a call with zeros, which the program gets back") {
+  const Ran ran = TritonProject().tune({"64"}, {"SCALE=0", "BLOCKS=8 32 128"});
+  CHECK_MESSAGE(ran.out == "64 32 4 True\n", ran.err);
+  CHECK_HAS(ran.err, "its output agrees with base's");
+}
+
 TEST_CASE("the oldest supported Triton is tuned too, and two processes get one winner") {
   const TritonProject project;
   const Ran ran =

@@ -1,6 +1,7 @@
 #include "driver/targets/command/command_sampler.hpp"
 
 #include <algorithm>
+#include <list>
 #include <map>
 #include <set>
 
@@ -23,7 +24,8 @@ public:
     for (const fs::path& file : files) {
       std::error_code unusable;
       const fs::file_time_type time = fs::last_write_time(file, unusable);
-      if (!unusable) fs::last_write_time(file, long_ago(), unusable);
+      if (unusable || fs::is_directory(file)) continue;
+      fs::last_write_time(file, long_ago(), unusable);
       if (!unusable) earlier_times_[file] = time;
     }
   }
@@ -49,6 +51,24 @@ private:
   }
 
   std::map<fs::path, fs::file_time_type> earlier_times_;
+};
+
+// Moves a file aside for as long as it lives, so that a run which writes only a part of it gets no help from
+// an earlier one.
+class HiddenFile {
+public:
+  explicit HiddenFile(fs::path file) : file_(std::move(file)) { fs::rename(file_, hidden(), failure_); }
+  ~HiddenFile() {
+    if (!failure_) fs::rename(hidden(), file_, failure_);
+  }
+  HiddenFile(const HiddenFile&) = delete;
+  HiddenFile& operator=(const HiddenFile&) = delete;
+
+private:
+  fs::path hidden() const { return file_.string() + ".tunedb-earlier"; }
+
+  fs::path file_;
+  std::error_code failure_;
 };
 
 }  // namespace
@@ -136,11 +156,18 @@ void CommandSampler::trace_if_due(size_t samples) {
   const FileAccesses by_check = of_check.accesses().value_or(FileAccesses());
   for (const FileAccess& read : by_check) {
     const auto writes_it = [&](const FileAccess& access) {
-      return access.use == FileUse::written && access.path == read.path;
+      return (access.use == FileUse::written || access.keeps_old_bytes) && access.path == read.path;
     };
     if (is_base_ && read.use == FileUse::read && std::ranges::any_of(*accesses, writes_it) &&
         dependencies.is_users_file(read.path))
       context_.checked_files.insert(read.path);
+  }
+  for (const FileAccess& write : *accesses) {
+    const auto reads_it = [&](const FileAccess& access) {
+      return access.use == FileUse::read && !access.keeps_old_bytes && access.path == write.path;
+    };
+    if (is_base_ && write.keeps_old_bytes && std::ranges::none_of(*accesses, reads_it))
+      context_.overwritten_files.insert(write.path);
   }
   accesses->insert(accesses->end(), by_check.begin(), by_check.end());
   dependencies.add_runs(accesses, {traced}, exit);
@@ -181,10 +208,14 @@ void CommandSampler::check(const Exit& exit, const fs::path& folder, Turn& turn)
 Turn CommandSampler::run(const RunProtocol::Process& process, const fs::path& folder, bool is_checked) {
   std::unique_lock lock(context_.checking, std::defer_lock);
   std::set<fs::path> results;
+  std::list<HiddenFile> hidden;
   if (is_checked) {
     lock.lock();
     results = context_.checked_files;
     for (const OutputFile& output : output_files(folder)) results.insert(output.path);
+    for (const fs::path& file : results) {
+      if (context_.overwritten_files.contains(file) && !fs::is_symlink(file)) hidden.emplace_back(file);
+    }
     // Only files that the cards share make them wait for each other.
     if (std::ranges::all_of(
             results, [&](const fs::path& file) { return is_within(file, context_.compiler.scratch()); }))

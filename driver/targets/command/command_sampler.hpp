@@ -41,6 +41,8 @@ struct CommandContext {
   std::mutex checking;
   // The files outside {out} that a run was seen to write and its check to read.
   std::set<fs::path> checked_files;
+  // The files that base's run writes without emptying or reading them.
+  std::set<fs::path> overwritten_files;
 };
 
 // Takes each turn by running a manifest's `prepare` and `run` commands. The output of the first run in each
