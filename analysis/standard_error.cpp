@@ -37,10 +37,6 @@ double error_of_time(const Measurement& measurement, std::span<const float> time
   return known(error) ? error : 0;
 }
 
-double rough_error_of_time(const Measurement& measurement) {
-  return std::max(assumed_noise_floor, error_of_time(measurement));
-}
-
 double error_of_speedup(const Trial& trial, const Measurement& measurement, double noise_floor,
                         std::span<const float> times) {
   if (known(trial.pairing_error)) return std::max(trial.pairing_error, noise_floor);

@@ -16,8 +16,6 @@ namespace tunedb {
 // What sampling leaves unsure of a measurement's time. Without the samples it comes from the summary, in
 // which outliers count too. It is 0 if neither tells.
 double error_of_time(const Measurement& measurement, std::span<const float> times = {});
-// The same from the summary, with the noise floor. It says how many digits of a time to show.
-double rough_error_of_time(const Measurement& measurement);
 // The error of the speedup that one measurement of a trial gives, where repeats deviate by at least
 // `noise_floor`.
 double error_of_speedup(const Trial& trial, const Measurement& measurement, double noise_floor,

@@ -44,10 +44,6 @@ std::vector<GitCommit> GitRepository::descendants_between(const std::string& fir
   return log({"--ancestry-path", "--topo-order", resolve(first).hash + ".." + resolve(last).hash});
 }
 
-bool GitRepository::is_ancestor(const std::string& ancestor, const std::string& descendant) const {
-  return run({"merge-base", "--is-ancestor", "--end-of-options", ancestor, descendant}).succeeded();
-}
-
 int64_t GitRepository::count_commits(const std::string& hash) const {
   return parse_integer(output({"rev-list", "--count", "--end-of-options", hash, "--"})).value_or(0);
 }

@@ -32,8 +32,6 @@ public:
   // The commits that descend from `first` and lead to `last`, by any parents, with `last` but not `first`.
   // Children come before their parents.
   std::vector<GitCommit> descendants_between(const std::string& first, const std::string& last) const;
-  // A commit counts as its own ancestor.
-  bool is_ancestor(const std::string& ancestor, const std::string& descendant) const;
   // How many commits this one descends from, itself included.
   int64_t count_commits(const std::string& hash) const;
   // Whether a tracked file differs from HEAD's, other than the one that is ignored.

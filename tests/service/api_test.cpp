@@ -130,6 +130,8 @@ TEST_CASE("the service follows a database that appears, grows, is damaged and is
   CHECK(service.rows("show") == rows({"show", database}));
   sql(database, "UPDATE trial SET outcome = 'odd' WHERE id = 1");
   check_api_error(service.get("api/v1/status"), 503, "unknown outcome");
+  // SQLite would apply the old file's log to the new file.
+  wait_until("the end of WAL mode", [&] { return !fs::exists(folder / "results.db-wal"); });
   fs::copy_file(three_revisions(), folder / "other.db");
   fs::rename(folder / "other.db", database);
   CHECK(service.rows("status") == rows({"status", three_revisions()}));

@@ -13,7 +13,7 @@
 namespace tunedb {
 namespace {
 
-constexpr size_t brief_samples = 5;
+constexpr size_t samples_of_brief_process = 5;
 // NVBench and the harness print this before each piece of work, with the benchmark's name.
 constexpr std::string_view progress_mark = "Run: ";
 
@@ -62,7 +62,7 @@ private:
     return {context_.executable_of(member),
             folder.path(),
             request_.card,
-            is_brief ? with_few_samples(runner_.arguments(), brief_samples) : runner_.arguments(),
+            is_brief ? with_few_samples(runner_.arguments(), samples_of_brief_process) : runner_.arguments(),
             &context_.declared,
             request_.states,
             request_.may_lack_memory};

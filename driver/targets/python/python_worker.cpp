@@ -8,8 +8,6 @@
 
 namespace tunedb {
 
-using Json = nlohmann::json;
-
 PythonWorker::PythonWorker(std::shared_ptr<const WorkerFiles> files, fs::path file)
     : files_(std::move(files)),
       file_(std::move(file)),
@@ -25,10 +23,10 @@ PythonWorker::PythonWorker(std::shared_ptr<const WorkerFiles> files, fs::path fi
   const auto bytes_of = [](const std::string& name) {
     return std::vector<unsigned char>(name.begin(), name.end());
   };
-  const Json settings = {{"file", bytes_of(file_)},
-                         {"log", bytes_of(folder_ / "log")},
-                         {"card", card},
-                         {"path", declared.search_path}};
+  const nlohmann::json settings = {{"file", bytes_of(file_)},
+                                   {"log", bytes_of(folder_ / "log")},
+                                   {"card", card},
+                                   {"path", declared.search_path}};
   process_ = server.fork(settings.dump());
 }
 
@@ -51,7 +49,8 @@ std::string PythonWorker::checked(const std::optional<std::string>& answer) {
   stream.seekg(std::max<std::streamoff>(0, stream.tellg() - log_bytes));
   exit.log.append(std::istreambuf_iterator<char>(stream), {});
   throw_if_disk_is_full(exit, file_.parent_path());
-  if (answer) throw TurnFailure(one_line(Json::parse(*answer)["error"].get<std::string>(), 400), exit.log);
+  if (answer)
+    throw TurnFailure(one_line(nlohmann::json::parse(*answer)["error"].get<std::string>(), 400), exit.log);
   throw TurnFailure("Python ended with " + exit.describe(), exit.log, exit.timed_out);
 }
 
@@ -62,9 +61,9 @@ std::string PythonWorker::ask(const std::string& request, double timeout) {
 }
 
 PythonDeclarations PythonWorker::describe() {
-  Json answer;
+  nlohmann::json answer;
   try {
-    answer = Json::parse(ask(R"({"describe": true})", most_loading_seconds));
+    answer = nlohmann::json::parse(ask(R"({"describe": true})", most_loading_seconds));
   } catch (const TurnFailure& failure) {
     const std::string_view last_line = !is_idle_ ? split(trim(*failure.log), '\n').back() : "";
     throw Error("{} cannot be loaded: {}{}{}; mend it, and see that {} is the Python with its packages",
@@ -76,8 +75,9 @@ PythonDeclarations PythonWorker::describe() {
   declared.starts_a_device = answer["starts_a_device"];
   declared.libraries = answer["libraries"].dump();
   declared.search_path = answer["search_path"];
-  for (const Json& path : answer["installed"]) declared.installed.emplace_back(path.get<std::string>());
-  for (const Json& benchmark : answer["benchmarks"])
+  for (const nlohmann::json& path : answer["installed"])
+    declared.installed.emplace_back(path.get<std::string>());
+  for (const nlohmann::json& benchmark : answer["benchmarks"])
     declared.benchmarks.push_back(benchmark_from(benchmark, file_));
   if (declared.benchmarks.empty()) {
     throw Error(
@@ -90,23 +90,25 @@ PythonDeclarations PythonWorker::describe() {
 
 std::optional<std::string> PythonWorker::prepare(const Preparation& wanted, const OutputRules& rules,
                                                  double timeout) {
-  Json request = {{"prepare", wanted.benchmark},
-                  {"values", Json::object()},
-                  {"is_base", wanted.is_base},
-                  {"is_watched", wanted.is_watched},
-                  {"reference", files_->folder() / wanted.reference},
-                  {"tolerance", tolerance_json(rules)}};
+  nlohmann::json request = {{"prepare", wanted.benchmark},
+                            {"values", nlohmann::json::object()},
+                            {"is_base", wanted.is_base},
+                            {"is_watched", wanted.is_watched},
+                            {"reference", files_->folder() / wanted.reference},
+                            {"tolerance", tolerance_json(rules)}};
   for (const auto& named : wanted.values)
     std::visit([&](const auto& value) { request["values"][named.first] = value; }, named.second);
-  const Json answer = Json::parse(ask(request.dump(-1, ' ', false, Json::error_handler_t::replace), timeout));
+  const nlohmann::json answer = nlohmann::json::parse(
+      ask(request.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), timeout));
   is_worth_reusing_ = answer.value("is_worth_reusing", false);
   return answer.contains("skip") ? std::optional<std::string>(answer["skip"]) : std::nullopt;
 }
 
 std::optional<Turn> PythonWorker::take_turn(size_t samples, int core, bool checks_again,
                                             const OutputRules& rules, double timeout) {
-  const Json answer = Json::parse(
-      ask(Json({{"samples", samples}, {"core", core}, {"checks_again", checks_again}}).dump(), timeout));
+  const nlohmann::json answer = nlohmann::json::parse(
+      ask(nlohmann::json({{"samples", samples}, {"core", core}, {"checks_again", checks_again}}).dump(),
+          timeout));
   is_worth_reusing_ = answer.value("is_worth_reusing", false);
   uses_gpu_ = answer.value("uses_gpu", false);
   return answer.contains("may_inherit") ? std::nullopt : std::optional(turn_from(answer, rules));
