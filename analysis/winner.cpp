@@ -5,6 +5,7 @@
 
 #include "analysis/comparison.hpp"
 #include "analysis/eligibility.hpp"
+#include "analysis/standard_error.hpp"
 #include "util/ranges.hpp"
 
 namespace tunedb {
@@ -66,6 +67,13 @@ public:
     const Trial& latest = *latest_of(attempts).trial;
     return {c.standing,     c.is_verified,    baseline.mean_times(attempts), baseline.speedups(attempts),
             latest.checked, latest.check_note};
+  }
+
+  double error_of_confirmed_score(std::string_view variant) const {
+    if (!case_.goal.objective.is_time()) return 0;
+    const Attempts& repeats = verification_.results.attempts(variant);
+    return typical_error_of_speedup(repeats) /
+           std::sqrt(static_cast<double>(repeats.size() * baseline_.states().size()));
   }
 
   // The variant must be one that does not win.
@@ -177,9 +185,12 @@ std::optional<Winner> winner_of(const Case& one, const StateFilter& filter, cons
     winner.passed_over = test.explain(top);
   const auto rival = std::ranges::find_if(
       contenders, [&](const Contender& c) { return !c.is_verified && may_win(c.standing.variant); });
-  if (winner.is_verified && rival != contenders.end() &&
-      rival->standing.score > winner.standing.score * (1 + rules.verdict.margin)) {
-    winner.unverified_rival = rival->standing.variant;
+  if (winner.is_verified && rival != contenders.end()) {
+    // The best of many unverified scores is lucky, so a small lead means nothing.
+    const double doubt =
+        std::fmax(rules.verdict.margin, 2 * test.error_of_confirmed_score(winner.standing.variant));
+    if (rival->standing.score > winner.standing.score * (1 + doubt))
+      winner.unverified_rival = rival->standing.variant;
   }
   winner.messages = std::move(test.messages);
   return winner;

@@ -63,7 +63,7 @@ struct Winner {
   // As in a Trial: whether its output was checked, and how or why not.
   std::string checked;
   std::string check_note;
-  // The best of the variants that score above it without having been verified.
+  // The best of the variants that score clearly above it without having been verified.
   std::string_view unverified_rival;
   std::vector<VariantResult> unranked;    // which had no chance to win
   std::optional<PassedOver> passed_over;  // If base wins, this is the variant that scores highest above it.

@@ -136,6 +136,15 @@ TEST_CASE("best goes by the verdict that verify stored, unless it is given other
   CHECK(best_in(project, {"--margin", "0.1%", "--noise-floor", "0.01%"}).at("variant") == "x_2");
 }
 
+TEST_CASE("an unverified rival is named only if its lead exceeds the noise of the winner's verification") {
+  const Project project("tunedb.toml", manifest_of("130 - 10 * {x}", "parameters = { x = [1, 2, 3] }"));
+  project.ok({"run"});
+  project.ok({"verify", "--variant", "x_2"});
+  CHECK_HAS(project.ok({"best"}).err, "--variant x_3");
+  sql(project.path() / "cccl_meta_bench.db", "UPDATE trial SET pairing_error = 0.2 WHERE verifies");
+  CHECK_FALSE(contains(project.ok({"best"}).err, "x_3"));
+}
+
 TEST_CASE("a search shows times and declared metrics, and ends with the winner") {
   const Project project("tunedb.toml", R"toml([[benchmark]]
 name = "k"
