@@ -11,6 +11,7 @@ import atexit
 import contextlib
 import json
 import os
+import select
 import signal
 import socket
 import sys
@@ -23,9 +24,12 @@ import tunedb_worker  # noqa: E402
 
 # The descriptor that waits for each worker's end, by the worker's id.
 _endings: dict[int, int] = {}
+# Each signal writes to this pipe. A handler alone would not run if its signal came just before a wait began.
+_signalled, _signaller = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
 
 
-def _report_endings(*_: object) -> None:
+def _report_endings() -> None:
+    os.read(_signalled, 1 << 16)
     for pid in list(_endings):
         ended, status = os.waitpid(pid, os.WNOHANG)
         if ended:
@@ -38,9 +42,9 @@ def _become_worker(group: int, settings: dict[str, Any], channel: int, ending: i
     try:
         os.setpgid(0, group)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGCHLD})
+        signal.set_wakeup_fd(-1)
         os.dup2(channel, 3)
-        for descriptor in (channel, ending, *_endings.values()):
+        for descriptor in (channel, ending, _signalled, _signaller, *_endings.values()):
             os.close(descriptor)
         if settings["card"]:
             os.environ["CUDA_VISIBLE_DEVICES"] = settings["card"]
@@ -56,14 +60,14 @@ def _become_worker(group: int, settings: dict[str, Any], channel: int, ending: i
 
 
 def _fork(request: dict[str, Any], channel: int, ending: int) -> int:
-    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGCHLD})
-    signal.signal(signal.SIGCHLD, _report_endings)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGCHLD})
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.set_wakeup_fd(_signaller)
     sys.stdout.flush()
     if (pid := os.fork()) == 0:
         _become_worker(request["group"], request["worker"], channel, ending)
     os.close(channel)
     _endings[pid] = ending
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGCHLD})
     return pid
 
 
@@ -71,6 +75,9 @@ def main() -> None:
     requests = socket.socket(fileno=3)
     requests.set_inheritable(False)
     while True:
+        if _signalled in select.select([3, _signalled], [], [])[0]:
+            _report_endings()
+            continue
         line, descriptors, _, _ = socket.recv_fds(requests, 1 << 16, 2)
         while line and not line.endswith(b"\n"):
             line += requests.recv(1 << 16)
