@@ -259,8 +259,9 @@ private:
     if (round.empty() || (round == RunningPrograms{&base()} && !is_base_alone)) return false;
     const size_t samples = plan_.samples_in_turn(result_of(base()));
     std::map<RunningProgram*, Turn> turns;
+    // Base takes its turn beside a variant that skips the state, since leaving without a sample is a failure.
     const auto is_working_variant = [&](const RunningProgram* one) {
-      return one != &base() && one->is_in_state;
+      return one != &base() && !result_of(*one).failure;
     };
     for (RunningProgram* one : round) {
       if (is_base_alone || std::ranges::any_of(round, is_working_variant))
